@@ -1,0 +1,1 @@
+"""Runner configurations, the papers' presets and stop-word lists."""

@@ -1,0 +1,1 @@
+"""One mrjob class a module; each also runs alone with ``python -m``."""

@@ -1,0 +1,1 @@
+"""Map functions: blocks of records in, keyed partial results out."""

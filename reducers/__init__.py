@@ -1,0 +1,1 @@
+"""Reduce and combine functions: partial results in, merged or final results out."""

@@ -1,0 +1,1 @@
+"""Text and table classification with MapReduce."""

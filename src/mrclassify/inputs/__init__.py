@@ -1,0 +1,1 @@
+"""The one reading layer: users' files in, batches of rows out."""

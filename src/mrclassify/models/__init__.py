@@ -1,0 +1,1 @@
+"""Trained models and the file that holds them."""

@@ -1,0 +1,1 @@
+"""Predictions and reports as users receive them."""

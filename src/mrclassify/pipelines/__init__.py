@@ -1,0 +1,1 @@
+"""Chains of jobs, the same on every runner."""

@@ -1,0 +1,83 @@
+"""Declaring a dataclass field as an option, from which flags and checks follow."""
+
+import argparse
+import dataclasses
+import numbers
+import types
+import typing
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from mrclassify.errors import InputError
+
+
+def option(
+    default: Any,
+    help: str,
+    *,
+    choices: Sequence[str] | None = None,
+    between: tuple[float, float] | None = None,
+    metavar: str | None = None,
+    from_file: bool = False,
+) -> Any:
+    """A field that is also the flag ``--field-name``.
+
+    A ``bool`` gets a ``--no-`` form and a ``tuple`` is repeatable. With ``from_file`` the flag names a
+    file and the field holds its content, so that a model needs nothing beside it.
+    """
+    metadata = {"help": help, "choices": choices, "between": between, "metavar": metavar}
+    return dataclasses.field(default=default, metadata={**metadata, "from_file": from_file})
+
+
+def flag_of(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def flags(group: type) -> Iterator[tuple[dataclasses.Field[Any], dict[str, Any]]]:
+    """Each option of a dataclass with its ``add_argument`` keywords. A flag not given parses as None."""
+    for field in dataclasses.fields(group):
+        kind = _value_type(field)
+        keywords: dict[str, Any] = {"help": field.metadata["help"].replace("%", "%%"), "default": None}
+        if kind is bool:
+            keywords["action"] = argparse.BooleanOptionalAction
+        else:
+            keywords.update(choices=field.metadata["choices"], metavar=field.metadata["metavar"])
+            keywords.update({"action": "append"} if kind is tuple else {"type": kind})
+        yield field, keywords
+
+
+def add_flags(add_argument: Callable[..., Any], group: type) -> None:
+    for field, keywords in flags(group):
+        add_argument(flag_of(field.name), **keywords)
+
+
+def given(arguments: argparse.Namespace, group: type) -> dict[str, Any]:
+    """The options of ``group`` that the user set."""
+    values = {field.name: getattr(arguments, field.name, None) for field in dataclasses.fields(group)}
+    return {
+        name: tuple(value) if isinstance(value, list) else value
+        for name, value in values.items()
+        if value is not None
+    }
+
+
+def check(options: Any) -> None:
+    """Refuse a value of the wrong type, or outside its choices or its range."""
+    for field in dataclasses.fields(options):
+        value, flag = getattr(options, field.name), flag_of(field.name)
+        choices, between = field.metadata["choices"], field.metadata["between"]
+        if value is None:
+            continue
+        kind = _value_type(field)
+        if not isinstance(value, {int: numbers.Integral, float: numbers.Real}.get(kind, kind)):
+            raise InputError(f"{flag} is {value!r}; it must be of type {kind.__name__}.")
+        if choices and value not in choices:
+            raise InputError(f"{flag} is {value!r}; choose one of {', '.join(choices)}.")
+        if between and not between[0] <= value <= between[1]:
+            limit = "or more" if between[1] == float("inf") else f"to {between[1]:,}"
+            raise InputError(f"{flag} is {value}; it must be {between[0]:,} {limit}.")
+
+
+def _value_type(field: dataclasses.Field[Any]) -> Any:
+    kind = typing.get_args(field.type)[0] if isinstance(field.type, types.UnionType) else field.type
+    return typing.get_origin(kind) or kind
