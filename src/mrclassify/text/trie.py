@@ -1,0 +1,109 @@
+"""A double-array trie: node ``n`` has the child ``trie[n, BASE] + label`` if that row's PARENT is ``n``."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from mrclassify.arrays import Bools, Int32s, Int64s, offsets_of
+from mrclassify.kernels import kernel, subkernel
+from mrclassify.text.utf8 import u64
+
+BASE, PARENT, VALUE = range(3)
+ROOT = 0
+_VACANT = -1
+
+
+@subkernel
+def child(trie: Int32s, node: int, label: int) -> int:
+    """The node that a label leads to, or ROOT if there is none."""
+    target = trie[u64(node), BASE] + label
+    return target if trie[u64(target), PARENT] == node else ROOT
+
+
+class TrieBuilder:
+    """Maps sequences of labels, each below ``alphabet``, to positive values. It may start from a built trie."""
+
+    def __init__(self, alphabet: int, trie: Int32s | None = None) -> None:
+        self._alphabet = alphabet
+        self._old = np.full((alphabet, 3), (0, _VACANT, 0), np.int32) if trie is None else trie
+        self._cells, self._old_size = self._old.reshape(-1).data, len(self._old)
+        self._edges: dict[int, int] = {}  # parent * alphabet + label -> a node numbered after the old ones
+        self._values: dict[int, int] = {}
+
+    def get(self, labels: Iterable[int]) -> int | None:
+        """A sequence's value: 0 if it is only the start of others, None if not even that."""
+        node = ROOT
+        for label in labels:
+            if not (node := self._child(node, label)):
+                return None
+        return self._values.get(node, self._cells[3 * node + VALUE] if node < self._old_size else 0)
+
+    def put(self, labels: Iterable[int], value: int) -> None:
+        node, edges = ROOT, self._edges
+        for label in labels:
+            parent = node
+            if not (node := self._child(parent, label)):
+                node = edges[parent * self._alphabet + label] = self._old_size + len(edges)
+        self._values[node] = value
+
+    def _child(self, node: int, label: int) -> int:
+        if node < self._old_size:
+            target = self._cells[3 * node + BASE] + label
+            if self._cells[3 * target + PARENT] == node:
+                return target
+        return self._edges.get(node * self._alphabet + label, ROOT)
+
+    def build(self) -> Int32s:
+        old_nodes = np.flatnonzero(self._old[:, PARENT] != _VACANT)
+        old_parents = self._old[old_nodes, PARENT].astype(np.int64)
+        old_edges = old_parents * self._alphabet + old_nodes - self._old[old_parents, BASE]
+        edges = np.concatenate((old_edges, np.fromiter(self._edges, np.int64)))
+        nodes = np.concatenate((old_nodes, self._old_size + np.arange(len(self._edges))))
+        values = np.concatenate((self._old[:, VALUE], np.zeros(len(self._edges), np.int32)))
+        values[list(self._values)] = list(self._values.values())
+
+        order = np.argsort(edges)
+        nodes, (parents, labels) = nodes[order], np.divmod(edges[order], self._alphabet)
+        bases = _bases(np.bincount(parents, minlength=len(values)), labels, self._alphabet)
+        rows = np.zeros(len(values), np.int64)
+        rows[nodes] = bases[parents] + labels
+        trie = np.full((bases.max() + self._alphabet, 3), (0, _VACANT, 0), np.int32)
+        trie[rows[nodes]] = np.column_stack((bases[nodes], rows[parents], values[nodes]))
+        trie[ROOT, BASE] = bases[ROOT]
+        return trie
+
+
+def _bases(child_counts: Int64s, labels: Int64s, alphabet: int) -> Int64s:
+    """A base for each node such that no two children share a row."""
+    parents = np.flatnonzero(child_counts)
+    parents = parents[np.argsort(-child_counts[parents], kind="stable")]
+    bases, size = np.zeros(len(child_counts), np.int64), 4 * (len(labels) + alphabet)
+    while not _place(parents, offsets_of(child_counts), labels, np.zeros(size, np.bool_), alphabet, bases):
+        size *= 2
+    return bases
+
+
+@kernel
+def _place(
+    parents: Int64s, offsets: Int64s, labels: Int64s, taken: Bools, alphabet: int, bases: Int64s
+) -> bool:
+    """First fit, largest family first. The search starts over only when families get a quarter smaller."""
+    cursor, restart_below = 0, len(labels) + 1
+    for parent in parents:
+        first, last = offsets[parent], offsets[parent + 1]
+        if last - first < restart_below:
+            cursor, restart_below = 1, (3 * (last - first) + 3) // 4
+        base = cursor - labels[first] if cursor > labels[first] else 1
+        edge = first
+        while edge < last:
+            if base + alphabet > len(taken):
+                return False
+            if taken[u64(base + labels[u64(edge)])]:
+                base, edge = base + 1, first
+            else:
+                edge += 1
+        for edge in range(first, last):
+            taken[base + labels[edge]] = True
+        bases[parent] = base
+        cursor = base + labels[first] if last - first < 4 else base
+    return True

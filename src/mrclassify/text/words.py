@@ -1,0 +1,151 @@
+"""Folded texts as sequences of words."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mrclassify.arrays import Bools, Bytes, Float64s, Int32s, Int64s, offsets_of
+from mrclassify.errors import InputError
+from mrclassify.kernels import kernel, subkernel
+from mrclassify.strings import Strings
+from mrclassify.text.characters import FIRST_HAN, HAN, KIND, LAST_HAN, LETTER, RARE_HAN, UNSPACED, describe
+from mrclassify.text.lexicon import Lexicon
+from mrclassify.text.phrases import close_up, next_phrase
+from mrclassify.text.segmenter import segment
+from mrclassify.text.utf8 import PADDING, append, decode, span, u64
+
+_LARGEST_BATCH = 2**30
+
+
+class Words(NamedTuple):
+    """Word ``i`` is ``text[edges[2 * i]:edges[2 * i + 1]]``; a document has the words between two offsets."""
+
+    text: Bytes  # padded
+    edges: Int32s
+    offsets: Int64s
+
+    def keep(self, wanted: Bools) -> "Words":
+        edges = self.edges.view(np.int64)[wanted].view(np.int32)
+        return Words(self.text, edges, offsets_of(wanted)[self.offsets])
+
+    def joined(self) -> Strings:
+        """Each document's words with spaces between."""
+        data = np.empty(len(self.text) + self.offsets[-1] + PADDING, np.uint8)
+        offsets = np.zeros(len(self.offsets), np.int64)
+        _join(*self, data, offsets)
+        return Strings(data[: offsets[-1]], offsets)
+
+
+def split(text: Bytes, offsets: Int64s, lexicon: Lexicon) -> Words:
+    """Find the words of folded texts. This takes ``text`` over, and may change it."""
+    if len(text) > _LARGEST_BATCH:
+        raise InputError(
+            f"A batch of {len(text):,} bytes is too large to tokenize. Pass under 1 GB at a time."
+        )
+    # Room for the worst case: the pages that stay untouched cost nothing.
+    edges, word_offsets = np.empty(2 * len(text), np.int32), np.empty(len(offsets), np.int64)
+    longest_run = len(text) // 3
+    scratch = np.empty(longest_run, np.int32), np.empty(longest_run), np.empty(longest_run, np.int32)
+    phrases = lexicon.phrases.trie, lexicon.phrases.openings
+    han = lexicon.trie, lexicon.weights, lexicon.transitions, lexicon.emissions
+    found = _split(text, offsets, lexicon.characters.table, *phrases, *han, *scratch, edges, word_offsets)
+    return Words(text, edges[:found], word_offsets)
+
+
+@kernel
+def _split(
+    text: Bytes,
+    offsets: Int64s,
+    table: Int32s,
+    phrases: Int32s,
+    openings: Bools,
+    trie: Int32s,
+    weights: Float64s,
+    transitions: Float64s,
+    emissions: Float64s,
+    labels: Int32s,
+    scores: Float64s,
+    steps: Int32s,
+    edges: Int32s,
+    word_offsets: Int64s,
+) -> int:
+    found = word_offsets[0] = 0
+    for row in range(1, len(offsets)):
+        position, end = offsets[row - 1], offsets[row]
+        while position < end:
+            stop, phrase_end = next_phrase(text, position, end, table, phrases, openings)
+            while position < stop:
+                position, found = _until_han(text, position, stop, table, edges, found)
+                length = _han_labels(text, position, stop, labels)
+                segment(labels, length, trie, weights, transitions, emissions, scores, steps)
+                done = 0
+                while done < length:
+                    edges[u64(found)] = position + 3 * done
+                    done += steps[u64(done)]
+                    edges[u64(found + 1)] = position + 3 * done
+                    found += 2
+                position += 3 * length
+            if stop < phrase_end:
+                edges[found], edges[found + 1] = stop, close_up(text, stop, phrase_end)
+                found += 2
+            position = phrase_end
+        word_offsets[row] = found >> 1
+    return found
+
+
+@subkernel
+def _until_han(
+    text: Bytes, position: int, stop: int, table: Int32s, edges: Int32s, found: int
+) -> tuple[int, int]:
+    """Note the words before the next Han run. An edge is always written, and kept only where one is."""
+    inside = 0
+    while position < stop:
+        edges[u64(found)] = position
+        byte = text[u64(position)]
+        if byte < 0x80:
+            is_letter = (table[byte] // LETTER) & 1
+            found += is_letter ^ inside
+            inside = is_letter
+            position += 1
+            continue
+        code_point, width = decode(text, position)
+        kind = describe(table, code_point) & KIND
+        if kind == HAN:
+            break
+        if kind == RARE_HAN:
+            found += inside
+            edges[found], edges[found + 1] = position, position + width
+            found, inside = found + 2, 0
+        else:
+            is_letter = (1 << LETTER | 1 << UNSPACED) >> kind & 1 | (inside if kind else 0)
+            found += is_letter ^ inside
+            inside = is_letter
+        position += width
+    edges[u64(found)] = position
+    return position, found + inside
+
+
+@subkernel
+def _han_labels(text: Bytes, position: int, stop: int, labels: Int32s) -> int:
+    length = 0
+    while position < stop:
+        code_point = decode(text, position)[0]
+        if not FIRST_HAN <= code_point <= LAST_HAN:
+            break
+        labels[u64(length)] = code_point - FIRST_HAN
+        length += 1
+        position += 3
+    return length
+
+
+@kernel
+def _join(text: Bytes, edges: Int32s, offsets: Int64s, data: Bytes, data_offsets: Int64s) -> None:
+    size = data_offsets[0]
+    for row in range(1, len(offsets)):
+        for word in range(offsets[row - 1], offsets[row]):
+            if word > offsets[row - 1]:
+                data[size] = 32
+                size += 1
+            start, end = span(edges, word)
+            size = append(data, size, text, start, end)
+        data_offsets[row] = size
