@@ -1,0 +1,227 @@
+"""Settling, from a table's first rows, which row is its header and what each column is for."""
+
+import shlex
+import statistics
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from mrclassify.errors import InputError
+from mrclassify.inputs import names
+from mrclassify.inputs.convert import shown
+from mrclassify.inputs.layout import Expectation, Layout, comma_separated
+from mrclassify.inputs.limits import MAX_COLUMNS
+from mrclassify.inputs.sample import Column, number_marks
+from mrclassify.settings.reading import ReadingOptions
+
+
+@dataclass
+class Roles:
+    """Hands out the columns of one table."""
+
+    file: str
+    header: list[str]
+    columns: list[Column]
+    options: ReadingOptions
+    expect: Expectation
+
+    def settle(self, layout: Layout) -> Layout:
+        options, expect = self.options, self.expect
+        if len(self.columns) > MAX_COLUMNS:
+            raise self.error(
+                f"has more than the limit of {MAX_COLUMNS:,} columns. Keep only those that matter"
+            )
+        self.layout = layout = replace(layout, names=self.header, width=len(self.columns))
+        texts = [
+            self.find(name, "--text-column") for name in comma_separated(options.text_column, self.header)
+        ]
+        kept = [
+            self.find(name, "--keep-columns") for name in comma_separated(options.keep_columns, self.header)
+        ]
+        label = self.find(options.label_column, "--label-column") if options.label_column else layout.label
+        row_id = self.find(options.id_column, "--id-column") if options.id_column else None
+        if label is not None and label in texts:
+            raise self.error(f"{layout.name_of(label)} cannot be both the label and the text")
+        if texts and expect.kind == "numbers":
+            raise self.error("--text-column was given, but this method or model takes numbers")
+        features = texts or self.named_attributes()
+        free = [at for at in range(layout.width) if at not in (label, row_id, *features)]
+        free = [at for at in free if self.columns[at].cells or (self.header and self.header[at])] or free
+        for at in list(free) if self.header else ():
+            if names.is_id(self.header[at]) and len(free) + len(features) > 1:
+                row_id = at if row_id is None else row_id
+                free.remove(at)
+            elif names.is_row_number(self.header[at]) and self.columns[at].is_serial and len(free) > 1:
+                free.remove(at)
+        candidates = features or [at for at in free if at not in kept]
+        kind = expect.kind or ("text" if texts or not self.are_numbers(candidates, label) else "numbers")
+        if label is None:
+            label = self.label(free, kind, bool(features))
+        if not features:
+            rest = [at for at in free if at != label]
+            # A column that is copied to the predictions is a feature only if nothing else could be.
+            features = [at for at in rest if at not in kept] or rest
+            if kind == "numbers" and len(rest) == len(expect.attributes or ()):
+                features = rest
+            self.check_features(features, label, kind)
+        layout = replace(layout, kind=kind, label=label, features=features, id=row_id, kept=kept)
+        if kind == "text":
+            return layout
+        decimal, thousands = number_marks(self.file, [self.columns[at] for at in features], layout.separator)
+        return replace(
+            layout, attributes=self.attributes(features), decimal_marks=decimal, thousands_mark=thousands
+        )
+
+    def error(self, cause: str) -> InputError:
+        return InputError(f"{self.file}: {cause}.")
+
+    def flag(self, flag: str, column: int) -> str:
+        name = self.header[column] if self.header else ""
+        usable = name and self.header.count(name) == 1 and not name.startswith("-")
+        return f"{flag} {shlex.quote(name) if usable else column + 1}"
+
+    def listing(self) -> str:
+        firsts = self.header or [column.cells[0] if column.cells else "" for column in self.columns]
+        listed = ", ".join(f"{at} {shown(cell, 25)}" for at, cell in enumerate(firsts[:12], 1))
+        return f"the columns are {listed}{', ...' if len(firsts) > 12 else ''}"
+
+    def matches(self, name: str) -> list[int]:
+        exact = [at for at, other in enumerate(self.header) if other == name]
+        plain = names.plain_name(name)
+        return exact or [at for at, other in enumerate(self.header) if names.plain_name(other) == plain]
+
+    def find(self, name: str, flag: str) -> int:
+        found = self.matches(name)
+        if len(found) == 1:
+            return found[0]
+        if name.isdecimal() and 1 <= int(name) <= len(self.columns):
+            return int(name) - 1
+        problem = "names several columns; give a number" if found else "names no column"
+        raise self.error(f"{flag} {name} {problem}: {self.listing()}")
+
+    def named_attributes(self) -> list[int]:
+        """The columns of the model's attributes, where both the model and the table name theirs."""
+        wanted = list(self.expect.attributes or ())
+        if not self.header or not wanted or wanted == numbered_attributes(len(wanted)):
+            return []
+        found = [self.matches(name) for name in wanted]
+        if wrong := [name for name, columns in zip(wanted, found, strict=True) if len(columns) != 1]:
+            needed = ", ".join(map(repr, wrong[:12]))
+            raise self.error(f"the model needs one column each named {needed}, but {self.listing()}")
+        return [columns[0] for columns in found]
+
+    def attributes(self, features: list[int]) -> list[str]:
+        if self.expect.attributes:
+            return list(self.expect.attributes)
+        if not self.header:
+            return numbered_attributes(len(features))
+        attributes = [self.header[at] for at in features]
+        if "" in attributes:
+            unnamed = features[attributes.index("")] + 1
+            raise self.error(f"column {unnamed} has no name. Name it, or add --id-column {unnamed}")
+        for name, count in Counter(attributes).most_common(1):
+            if count > 1:
+                raise self.error(f"{count} columns are named {name!r}. Give each its own name")
+        return attributes
+
+    def are_numbers(self, columns: list[int], label: int | None) -> bool:
+        """Whether the features are meant as numbers, so that a word among them is an error and not text."""
+        found = [self.columns[at] for at in columns]
+        if label is None and self.expect.labelled and found:
+            found.remove(
+                self.columns[named[0]] if (named := self.named_label(columns)) else self.wordiest(found)
+            )
+        shares = [column.number_share for column in found if column.present]
+        if any(column.is_prose for column in found) or not shares:
+            return False
+        return statistics.fmean(shares) >= (0.5 if len(shares) > 1 else 0.9)
+
+    @staticmethod
+    def wordiest(columns: list[Column]) -> Column:
+        return min(
+            columns,
+            key=lambda column: (column.is_prose or not column.repeats_or_is_small, column.number_share),
+        )
+
+    def named_label(self, free: list[int]) -> list[int]:
+        header = {at: self.header[at] for at in free if self.header}
+        found = names.label_columns(header, ranks=3)
+        found = found or [at for at in names.label_columns(header) if self.columns[at].could_be_label]
+        return found or [
+            at for at in header if names.suggests_label(header[at]) and self.columns[at].could_be_label
+        ]
+
+    def label(self, free: list[int], kind: str, features_known: bool) -> int | None:
+        expect = self.expect
+        needed = 0 if features_known else len(expect.attributes or "1")
+        if len(free) <= needed:
+            if expect.labelled or self.options.classes:
+                raise self.error(f"has no column of labels: {self.listing()}. Check --separator and --format")
+            return None
+        found = self.named_label(free)
+        if expect.classes:
+            shares = {at: self.columns[at].share_in(expect.classes) for at in free}
+            best = max(shares.values())
+            if len(found) != 1 and best >= (0.5 if not expect.labelled else 1e-9):
+                found = [at for at in free if shares[at] == best]
+                found = found[:1] if kind == "text" and len(free) == 2 else found
+        if len(found) == 1:
+            return found[0]
+        if not expect.labelled and not self.options.classes:
+            return None
+        found = found or (free if len(free) == 1 else self.likely_labels(free, kind, features_known))
+        if len(found) != 1:
+            flags = " or ".join(self.flag("--label-column", at) for at in found[:4] or (free[0], free[-1]))
+            raise self.error(f"cannot tell which column is the label: {self.listing()}. Add {flags}")
+        return found[0]
+
+    def likely_labels(self, free: list[int], kind: str, features_known: bool) -> list[int]:
+        """The columns that could be the label, going by their values alone."""
+        columns = self.columns
+        if kind == "text" and len(free) == 2 and not features_known:
+            if (
+                self.header
+                and len(named := [at for at in free if not names.suggests_text(self.header[at])]) == 1
+            ):
+                return named
+            return [free[1] if columns[free[1]].is_label_beside(columns[free[0]]) else free[0]]
+        if kind == "text":
+            found = [at for at in free if columns[at].could_be_label and not columns[at].is_prose]
+            return (
+                found[:1] if found[:1] == [0] and not self.header and columns[0].number_share < 1 else found
+            )
+        if words := [at for at in free if columns[at].present and columns[at].number_share < 0.5]:
+            return [at for at in words if columns[at].could_be_label] or words
+        found = [at for at in free if columns[at].could_be_label]
+        ends = [at for at in found if at in (free[0], free[-1])]
+        if len(ends) != 1:
+            return ends or found * 2
+        most = len(columns[ends[0]].counts)
+        return ends + [at for at in found if at != ends[0] and 1 < len(columns[at].counts) <= most]
+
+    def check_features(self, features: list[int], label: int | None, kind: str) -> None:
+        expect = self.expect
+        if not features:
+            raise self.error(f"has nothing but labels: {self.listing()}. Check --separator and --format")
+        if kind == "numbers":
+            if expect.attributes and len(features) != len(expect.attributes):
+                raise self.error(
+                    f"has {len(features)} columns of features, and the model takes {len(expect.attributes)}: "
+                    f"{self.listing()}. Add a header, or name the others with --id-column and --label-column"
+                )
+        elif len(features) > 1:
+            longest = max(features, key=lambda at: self.columns[at].mean_bytes)
+            texts = [at for at in features if self.columns[at].is_prose or at == longest]
+            flags = " ".join(self.flag("--text-column", at) for at in texts)
+            if not expect.labelled and label is None and len(features) == 2:
+                other = next(at for at in features if at != longest)
+                raise self.error(
+                    f"no column holds the model's labels: {self.listing()}. If one is an id, add "
+                    f"{self.flag('--id-column', other)}; if each line is all text, add --format lines"
+                )
+            if all(self.columns[at].number_share > 0.9 for at in features):
+                raise self.error("is a table of numbers, but this method or model takes text")
+            raise self.error(f"cannot tell which column is the text: {self.listing()}. Add {flags}")
+
+
+def numbered_attributes(count: int, first: int = 1) -> list[str]:
+    return [f"attribute {number}" for number in range(first, first + count)]

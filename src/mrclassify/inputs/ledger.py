@@ -1,0 +1,71 @@
+"""The account of one pass over the input: what was skipped, and why."""
+
+import csv
+import io
+import itertools
+import logging
+import threading
+from collections import Counter
+from pathlib import Path
+
+from mrclassify.errors import InputError
+from mrclassify.files import atomic_write
+from mrclassify.inputs.convert import Parsed, shown
+from mrclassify.settings.reading import ReadingOptions
+
+log = logging.getLogger(__name__)
+
+
+class Ledger:
+    """Shared by the threads that parse."""
+
+    def __init__(self, options: ReadingOptions) -> None:
+        self.skipped: Counter[str] = Counter()
+        self.labels: set[str] = set()
+        self._options = options
+        self._bad: dict[int, list[tuple[str, str, str]]] = {}
+        self._lock = threading.Lock()
+
+    def enter(self, sequence: int, parsed: Parsed) -> None:
+        """Count a batch, and raise if it brings one bad row too many."""
+        limit = self._options.max_bad_rows
+        with self._lock:
+            self.skipped += parsed.skipped + Counter({"bad rows": len(parsed.bad)})
+            self.labels.update(parsed.rows.labels.names if parsed.rows.labels else ())
+            if not parsed.bad:
+                return
+            self._bad[sequence] = parsed.bad
+            if self.skipped["bad rows"] <= limit:
+                return
+            place, cause, content = self._in_order()[limit]
+        found = f" It reads {shown(content)}." if content and "\ufffd" not in content else ""
+        if limit:
+            raise InputError(f"{place}: {cause}.{found} That is more bad rows than --max-bad-rows {limit}.")
+        raise InputError(f"{place}: {cause}.{found} To skip such rows, add --max-bad-rows N.")
+
+    def write_bad_rows(self, path: Path | None) -> Path | None:
+        """List the skipped rows in ``path``, or else in a file that replaces none."""
+        if not (bad := self._in_order()):
+            return path
+        names = (Path(f"bad-rows{f'-{number}' if number > 1 else ''}.tsv") for number in itertools.count(1))
+        path = path or next(name for name in names if not name.exists())
+        text = io.StringIO()
+        writer = csv.writer(text, delimiter="\t", lineterminator="\n", quoting=csv.QUOTE_ALL)
+        writer.writerow(("place", "cause", "row"))
+        for cells in bad:
+            # A spreadsheet would run a cell that starts like a formula.
+            writer.writerow("'" + cell if cell.lstrip().startswith(tuple("=+-@")) else cell for cell in cells)
+        try:
+            with atomic_write(path) as stream:
+                stream.write(text.getvalue().encode(errors="replace"))
+        except OSError as error:
+            raise InputError(
+                f"{path}: cannot be written: {error.strerror}. Choose a --bad-rows-file."
+            ) from None
+        log.warning(
+            "Skipped %s bad %s, listed in %s.", f"{len(bad):,}", "rows" if len(bad) > 1 else "row", path
+        )
+        return path
+
+    def _in_order(self) -> list[tuple[str, str, str]]:
+        return [row for sequence in sorted(self._bad) for row in self._bad[sequence]]

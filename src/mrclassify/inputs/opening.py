@@ -1,0 +1,164 @@
+"""From the INPUT arguments to parts, each opened by the reader of its format."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from mrclassify.errors import InputError
+from mrclassify.inputs.layout import Expectation, Layout
+from mrclassify.inputs.parts import Part, open_lines, read_head
+from mrclassify.inputs.streams import InputFile, RemoteFiles, find_files
+from mrclassify.settings.reading import ReadingOptions
+
+_COMPRESSION_RATIO = 3  # about what gzip makes of text and of numbers
+_TABLE_FILE = re.compile(
+    r"(^part-|^\d{6}_\d|\.(tsv|csv|jsonl|ndjson|parquet|xlsx|arff|libsvm)(\.\w+)?$)", re.IGNORECASE
+)
+_UNREADABLE = {
+    b"\x28\xb5\x2f\xfd": "a zstd file. Decompress it",
+    b"%PDF-": "a PDF. Save its text",
+    b"SEQ\x06": "a SequenceFile. Export it as text or Parquet",
+    b"ORC\n": "an ORC file. Export it as text or Parquet",
+    b"Obj\x01": "an Avro file. Export it as text or Parquet",
+    b"Rar!\x1a": "an archive. Unpack it",
+    b"7z\xbc\xaf": "an archive. Unpack it",
+}
+
+
+class Inputs:
+    """The files of an input. Only the first is looked into before its rows are wanted."""
+
+    def __init__(
+        self, names: Sequence[str], options: ReadingOptions, expect: Expectation, remote: RemoteFiles | None
+    ) -> None:
+        if not names:
+            raise InputError("No input was given. Name a file or a folder, or - for standard input.")
+        self._options, self._expect, self._remote = options, expect, remote
+        self.name = "standard input" if names[0] == "-" else str(names[0])
+        self.name += f" and {len(names) - 1} more" if len(names) > 1 else ""
+        self.place = (
+            os.getcwd() if any(not os.path.isabs(name) and "://" not in str(name) for name in names) else ""
+        )
+        self.skipped: Counter[str] = Counter()
+        self.files: list[InputFile] = []
+        self._pending: list[InputFile | list[InputFile]] = []  # a table, or a folder of documents
+        for name in names:
+            for group in find_files(str(name), remote):
+                self._add(group)
+        if options.bad_rows_file and os.path.exists(options.bad_rows_file):
+            local = (file.name for file in self.files if os.path.exists(file.name))
+            if any(os.path.samefile(name, options.bad_rows_file) for name in local):
+                raise InputError(
+                    f"--bad-rows-file {options.bad_rows_file} is part of the input. Name another."
+                )
+        while self._pending:
+            if first := self._open(self._pending.pop(0), None):
+                self.first: Part = first
+                return
+        raise InputError(f"{self.name}: is empty. Give it at least one row.")
+
+    def parts(self) -> Iterator[Part]:
+        yield self.first
+        for item in self._pending:
+            if part := self._open(item, self.first.layout):
+                yield part
+
+    def size(self) -> int:
+        compressed = (".gz", ".bz2", ".xz", ".parquet", ".xlsx")
+        return sum(
+            file.size * (_COMPRESSION_RATIO if file.name.endswith(compressed) else 1) for file in self.files
+        )
+
+    def uris(self) -> list[str]:
+        """The files, if cluster tasks can read them all in place. Only the driver can count bad rows."""
+        alike = (
+            all(file.remote for file in self.files)
+            and len({file.extension for file in self.files if _TABLE_FILE.search("x" + file.extension)}) < 2
+        )
+        if alike and self.first.in_place and not self._options.max_bad_rows:
+            return [file.name for file in self.files if file.size]
+        return []
+
+    def _add(self, group: list[InputFile]) -> None:
+        files = [file for file in group if not file.hidden]
+        # Hadoop's own files and folders start with an underscore; a class or a document may, too.
+        tables = [file for file in files if not re.search(r"(^|/)_(?![^/]*=)", file.relative)]
+        if self._are_documents(tables or files):
+            if any("/" in file.relative for file in files) and self._expect.labelled:
+                self.skipped["files outside the class folders"] += sum(
+                    "/" not in file.relative for file in files
+                )
+                inside = [file for file in files if "/" in file.relative]
+            else:
+                inside = files
+            self._pending.append(inside)
+            self.files += inside
+        else:
+            files = tables
+            self._pending += files
+            self.files += files
+        self.skipped["hidden files"] += len(group) - len(files)
+
+    def _are_documents(self, files: list[InputFile]) -> bool:
+        if not files or self._options.format:
+            return bool(files) and self._options.format == "folders"
+        paths = [file.relative.split("/") for file in files]
+        if not files[0].relative or self._expect.kind == "numbers" or self._options.separator:
+            return False
+        if (
+            sum(bool(_TABLE_FILE.search(path[-1])) or "=" in "".join(path[:-1]) for path in paths)
+            > len(paths) / 2
+        ):
+            return False
+        return not self._expect.labelled or any(len(path) > 1 for path in paths)
+
+    def _open(self, item: InputFile | list[InputFile], like: Layout | None) -> Part | None:
+        expect = self._expect
+        if like is not None:
+            expect = replace(expect, kind=like.kind, attributes=like.attributes or None)  # type: ignore[arg-type]
+        if isinstance(item, list):
+            from mrclassify.inputs.folders import open_folder
+
+            part: Part | None = open_folder(item, self._options, expect)
+        else:
+            part = self._open_file(item, expect, like)
+        if part and expect.kind and part.layout.kind != expect.kind:
+            name = item[0].name if isinstance(item, list) else item.name
+            raise InputError(
+                f"{name}: holds {part.layout.kind}, but this method or model takes {expect.kind}."
+            )
+        if part and like and (part.layout.id is None) != (like.id is None) and not expect.labelled:
+            raise InputError(
+                f"{self.name}: only some of the files have ids. Give the others an id column too."
+            )
+        return part
+
+    def _open_file(self, file: InputFile, expect: Expectation, like: Layout | None) -> Part | None:
+        options = self._options
+        with file.open() as stream:
+            start = stream.read(512)
+        if not start:
+            return None
+        if options.format == "parquet" or start.startswith(b"PAR1\x15"):
+            from mrclassify.inputs.parquet import open_parquet
+
+            return open_parquet(file, options, expect)
+        if options.format == "xlsx" or start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+            from mrclassify.inputs.workbook import open_workbook
+
+            return open_workbook(file, options, expect)
+        if re.match(rb"[\w.-]+\tmrc1:", start):
+            from mrclassify.inputs.packed import open_packed
+
+            return open_packed(file, options, expect, self._remote)
+        for magic, advice in _UNREADABLE.items():
+            if start.startswith(magic):
+                raise InputError(f"{file.name}: is {advice} first.")
+        if start[257:263] in (b"ustar\0", b"ustar "):
+            raise InputError(f"{file.name}: is an archive. Unpack it first.")
+        head = read_head(file, options)
+        if not head.removeprefix("\ufeff".encode()).strip() and (expect.labelled or expect.kind == "numbers"):
+            return None
+        return open_lines(file, head, options, expect, like)
