@@ -10,7 +10,7 @@ from mrclassify.strings import Strings
 from mrclassify.text.derived import character_ngrams, lead_characters, lead_words, word_ngrams
 from mrclassify.text.hashing import key_of, mix
 from mrclassify.text.terms import Terms, TokenBlock
-from mrclassify.text.utf8 import PADDING, append, span, u64
+from mrclassify.text.utf8 import PADDING, append, i64, span, u64
 from mrclassify.text.words import Words
 
 # slots: a hash table of term numbers, which start at 1. By term number: keys, the term's latest entry, and
@@ -90,7 +90,7 @@ def _count(
     fingerprints: Hashes,
 ) -> None:
     ends, used = tally[3], tally[7]
-    zero = ends[0] = offsets[0] = word_offsets[0]  # not a literal, for which numba would compile _add again
+    zero = ends[0] = offsets[0] = i64(0)
     for row in range(len(fingerprints)):
         first, last = word_offsets[row], word_offsets[row + 1]
         fingerprints[row] = _add(tally, text, edges, first, last)

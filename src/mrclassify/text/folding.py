@@ -5,13 +5,14 @@ from itertools import pairwise
 import numpy as np
 
 from mrclassify.arrays import Bytes, Int32s, Int64s, offsets_of
-from mrclassify.kernels import kernel
+from mrclassify.kernels import kernel, subkernel
 from mrclassify.strings import Strings
 from mrclassify.text.characters import CLASS_SHIFT, COMPOSES, REPLACEMENT_SHIFT, Characters, describe, fold
-from mrclassify.text.utf8 import PADDING, append, decode, load, padded, store
+from mrclassify.text.utf8 import PADDING, append, decode, i64, load, padded, store, u64
 
 _GREATEST_GROWTH = 11  # U+FDFA, 3 bytes, becomes 33
 _STRETCH_GAP = 256  # stretches closer than this are joined: one call then costs less than two
+_LONGEST_HEAP = 1024  # bytes of marks on one letter that are folded together: sorting them is quadratic
 _ONES = 0x0101010101010101
 _HIGH_BITS = ~0x7F7F7F7F7F7F7F7F
 
@@ -61,7 +62,7 @@ def _fold(
 
     Returns the length of that list, or -1 if ``text`` is too short.
     """
-    size = found = offsets[0] = 0
+    size = found = offsets[0] = i64(0)
     spare = len(text) - len(source) - PADDING
     for row in range(1, len(offsets)):
         position, end = source_offsets[row - 1], source_offsets[row]
@@ -69,9 +70,7 @@ def _fold(
         while position < end:
             raw = load(source, position)
             if raw & 0x80 == 0:
-                ascii_bits = raw & ~_HIGH_BITS
-                capitals = (ascii_bits + (128 - 65) * _ONES) & ~(ascii_bits + (127 - 90) * _ONES)
-                store(text, size, raw | (capitals >> 2) & 0x20 * _ONES)
+                store(text, size, _lower_ascii(raw))
                 width = 8 if raw & _HIGH_BITS == 0 and position + 8 <= end else 1
                 position += width
                 size += width
@@ -83,6 +82,8 @@ def _fold(
             if combining == 0:
                 starter = position
             else:
+                if position - starter > _LONGEST_HEAP:
+                    starter, found_before = position, found
                 gap = starter - stretches[found - 1] if found > found_before else _STRETCH_GAP
                 if combining == COMPOSES or combining < previous_class or gap < 0:
                     if gap >= _STRETCH_GAP:
@@ -103,3 +104,11 @@ def _fold(
         offsets[row] = size
     store(text, size, 0)
     return found
+
+
+@subkernel
+def _lower_ascii(raw: int) -> int:
+    """Lower the capitals among eight bytes. A sum sets a byte's high bit if it is from A on, or past Z."""
+    low_bits = u64(raw & ~_HIGH_BITS)
+    capitals = (low_bits + u64((0x80 - 0x41) * _ONES)) & ~(low_bits + u64((0x7F - 0x5A) * _ONES))
+    return raw | i64(capitals >> u64(2)) & 0x20 * _ONES

@@ -41,7 +41,7 @@ def build_lexicon(
 ) -> Lexicon:
     words = _Dictionary(TrieBuilder(ALPHABET), [0, 0, 1], 0, [])
     for word, frequency in entries:
-        words.add(word if _HAN_WORD.fullmatch(word) else fold(word), frequency)
+        words.add(word, frequency)
     moves, emitted = np.full((START + 1, len(STATES)), _IMPOSSIBLE), np.empty((ALPHABET, len(STATES)))
     for state, name in enumerate(STATES):
         moves[:, state] = [*(transitions[source].get(name, _IMPOSSIBLE) for source in STATES), start[name]]
@@ -72,16 +72,16 @@ class _Dictionary:
                 self._frequencies.append(frequency)
             self._builder.put(_labels(word), self._places[frequency])
         elif frequency:
-            self._phrases.add(word)
+            self._phrases.add(fold(word))
         else:
-            self._phrases.discard(word)
+            self._phrases.discard(fold(word))
 
     def frequency_to_keep_whole(self, word: str) -> int:
         """One more than the word's likeliest division is worth."""
         if not _HAN_WORD.fullmatch(word):
             return 1
         labels, log_total = _labels(word), math.log(self._total)
-        # From each position on: the best division's score, where its first word ends, and that word's frequency.
+        # From each position on: the best division's score, and its first word's end and frequency.
         best = {len(word): (0.0, 0, 0)}
         for start in reversed(range(len(word))):
             ends = range(start + 1, len(word) + 1)

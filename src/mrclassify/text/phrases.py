@@ -9,7 +9,7 @@ from mrclassify.kernels import subkernel
 from mrclassify.records import record
 from mrclassify.text.characters import KIND, LETTER, MARK, UNSPACED, UNSPACED_MARK, describe
 from mrclassify.text.trie import ROOT, VALUE, TrieBuilder, child
-from mrclassify.text.utf8 import decode, load, previous_character, u64
+from mrclassify.text.utf8 import decode, i64, load, previous_character, u64
 
 _SPACE, _UNDERSCORE = b" _"
 _OPENING_BITS = 16
@@ -45,7 +45,7 @@ def next_phrase(
     start = first
     while start < last:
         if openings[u64(_opening(load(text, start)))]:
-            node, position, end = child(trie, ROOT, text[start]), start + 1, start
+            node, position, end = child(trie, i64(ROOT), i64(text[start])), start + 1, start
             while node != ROOT:
                 if trie[node, VALUE] and (position == last or _may_cut(text, position, table)):
                     end = position

@@ -9,7 +9,7 @@ from mrclassify.arrays import Float64s, Int32s
 from mrclassify.kernels import subkernel
 from mrclassify.text.characters import FIRST_HAN, LAST_HAN
 from mrclassify.text.trie import ROOT, VALUE, child
-from mrclassify.text.utf8 import u64
+from mrclassify.text.utf8 import i64, u64
 
 ALPHABET = LAST_HAN - FIRST_HAN + 1
 
@@ -36,7 +36,7 @@ def segment(
 ) -> None:
     """Cut ``labels[:length]``: ``steps[i]`` becomes the length of the word that starts at ``i``."""
     _best_path(labels, length, trie, weights, scores, steps)
-    start = 0
+    start = i64(0)
     while start < length:
         end = start + steps[u64(start)]
         if end == start + 1:
@@ -56,7 +56,7 @@ def _best_path(
     while start > 0:
         start -= 1
         best, step, end = _UNREACHED, 1, start + 1
-        node = child(trie, ROOT, labels[u64(start)])
+        node = child(trie, i64(ROOT), labels[u64(start)])
         while node != ROOT:
             score = weights[u64(trie[u64(node), VALUE])] + scores[u64(end)]
             step = end - start if score >= best else step
@@ -69,7 +69,7 @@ def _best_path(
 
 @subkernel
 def _look_up(labels: Int32s, start: int, end: int, trie: Int32s) -> int:
-    node = child(trie, ROOT, labels[u64(start)])
+    node = child(trie, i64(ROOT), labels[u64(start)])
     while node != ROOT and start + 1 < end:
         start += 1
         node = child(trie, node, labels[u64(start)])

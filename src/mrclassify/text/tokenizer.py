@@ -14,8 +14,8 @@ from mrclassify.text.characters import fold
 from mrclassify.text.counting import count_terms, distinct_words
 from mrclassify.text.entries import parse_entry
 from mrclassify.text.folding import fold_texts
-from mrclassify.text.stop_words import key_set, without
 from mrclassify.text.lexicon import Lexicon, with_entries
+from mrclassify.text.stop_words import key_set, without
 from mrclassify.text.terms import TokenBlock
 from mrclassify.text.textrank import best_words
 from mrclassify.text.utf8 import padded

@@ -21,7 +21,7 @@ def child(trie: Int32s, node: int, label: int) -> int:
 
 
 class TrieBuilder:
-    """Maps sequences of labels, each below ``alphabet``, to positive values. It may start from a built trie."""
+    """Maps sequences of labels below ``alphabet`` to positive values. It may start from a built trie."""
 
     def __init__(self, alphabet: int, trie: Int32s | None = None) -> None:
         self._alphabet = alphabet
@@ -39,11 +39,10 @@ class TrieBuilder:
         return self._values.get(node, self._cells[3 * node + VALUE] if node < self._old_size else 0)
 
     def put(self, labels: Iterable[int], value: int) -> None:
-        node, edges = ROOT, self._edges
+        node, edges, alphabet, old_size = ROOT, self._edges, self._alphabet, self._old_size
         for label in labels:
-            parent = node
-            if not (node := self._child(parent, label)):
-                node = edges[parent * self._alphabet + label] = self._old_size + len(edges)
+            known = node < old_size and self._child(node, label)
+            node = known or edges.setdefault(node * alphabet + label, old_size + len(edges))
         self._values[node] = value
 
     def _child(self, node: int, label: int) -> int:

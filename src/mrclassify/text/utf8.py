@@ -1,4 +1,4 @@
-"""Reading and writing UTF-8 in kernels, eight bytes at a time. Every buffer ends in ``PADDING`` spare bytes."""
+"""UTF-8 in kernels, eight bytes at a time. Every buffer ends in ``PADDING`` spare bytes."""
 
 from typing import Any
 
@@ -12,7 +12,9 @@ from mrclassify.kernels import subkernel
 PADDING = 8
 
 # An unsigned index spares numba's test for a negative one.
-u64 = np.uint64
+u64: Any = np.uint64
+# A variable that starts as a bare 0, or as a narrow integer, would compile each callee a second time.
+i64: Any = np.int64
 
 
 def padded(data: Bytes) -> Bytes:
@@ -74,7 +76,7 @@ def append(target: Bytes, size: int, source: Bytes, start: int, end: int) -> int
 @subkernel
 def span(edges: Int32s, index: int) -> tuple[int, int]:
     """A start and an end from an array that holds them in turn."""
-    return edges[u64(2 * index)] + 0, edges[u64(2 * index + 1)] + 0  # widened, so callees compile once
+    return i64(edges[u64(2 * index)]), i64(edges[u64(2 * index + 1)])
 
 
 @subkernel

@@ -12,7 +12,7 @@ from mrclassify.text.characters import FIRST_HAN, HAN, KIND, LAST_HAN, LETTER, R
 from mrclassify.text.lexicon import Lexicon
 from mrclassify.text.phrases import close_up, next_phrase
 from mrclassify.text.segmenter import segment
-from mrclassify.text.utf8 import PADDING, append, decode, span, u64
+from mrclassify.text.utf8 import PADDING, append, decode, i64, span, u64
 
 _LARGEST_BATCH = 2**30
 
@@ -26,7 +26,7 @@ class Words(NamedTuple):
 
     def keep(self, wanted: Bools) -> "Words":
         edges = self.edges.view(np.int64)[wanted].view(np.int32)
-        return Words(self.text, edges, offsets_of(wanted)[self.offsets])
+        return Words(self.text, edges, offsets_of(wanted.view(np.uint8))[self.offsets])
 
     def joined(self) -> Strings:
         """Each document's words with spaces between."""
@@ -46,9 +46,9 @@ def split(text: Bytes, offsets: Int64s, lexicon: Lexicon) -> Words:
     edges, word_offsets = np.empty(2 * len(text), np.int32), np.empty(len(offsets), np.int64)
     longest_run = len(text) // 3
     scratch = np.empty(longest_run, np.int32), np.empty(longest_run), np.empty(longest_run, np.int32)
-    phrases = lexicon.phrases.trie, lexicon.phrases.openings
+    tables = lexicon.characters.table, lexicon.phrases.trie, lexicon.phrases.openings
     han = lexicon.trie, lexicon.weights, lexicon.transitions, lexicon.emissions
-    found = _split(text, offsets, lexicon.characters.table, *phrases, *han, *scratch, edges, word_offsets)
+    found = _split(text, offsets, *tables, han, scratch, edges, word_offsets)
     return Words(text, edges[:found], word_offsets)
 
 
@@ -59,17 +59,14 @@ def _split(
     table: Int32s,
     phrases: Int32s,
     openings: Bools,
-    trie: Int32s,
-    weights: Float64s,
-    transitions: Float64s,
-    emissions: Float64s,
-    labels: Int32s,
-    scores: Float64s,
-    steps: Int32s,
+    han: tuple[Int32s, Float64s, Float64s, Float64s],
+    scratch: tuple[Int32s, Float64s, Int32s],
     edges: Int32s,
     word_offsets: Int64s,
 ) -> int:
-    found = word_offsets[0] = 0
+    trie, weights, transitions, emissions = han
+    labels, scores, steps = scratch
+    found = word_offsets[0] = i64(0)
     for row in range(1, len(offsets)):
         position, end = offsets[row - 1], offsets[row]
         while position < end:
@@ -103,7 +100,7 @@ def _until_han(
         edges[u64(found)] = position
         byte = text[u64(position)]
         if byte < 0x80:
-            is_letter = (table[byte] // LETTER) & 1
+            is_letter = i64(table[byte] & KIND == LETTER)
             found += is_letter ^ inside
             inside = is_letter
             position += 1
@@ -140,7 +137,7 @@ def _han_labels(text: Bytes, position: int, stop: int, labels: Int32s) -> int:
 
 @kernel
 def _join(text: Bytes, edges: Int32s, offsets: Int64s, data: Bytes, data_offsets: Int64s) -> None:
-    size = data_offsets[0]
+    size = i64(0)
     for row in range(1, len(offsets)):
         for word in range(offsets[row - 1], offsets[row]):
             if word > offsets[row - 1]:
