@@ -1,5 +1,7 @@
 """Names for the array types that records and kernels use, and helpers for ragged arrays."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -17,3 +19,13 @@ def offsets_of(lengths: NDArray[np.integer]) -> Int64s:
     offsets = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=offsets[1:])
     return offsets
+
+
+def join_offsets(parts: Sequence[Int64s]) -> Int64s:
+    """The offsets of several ragged arrays laid end to end."""
+    joined = np.zeros(sum(map(len, parts)) - len(parts) + 1, np.int64)
+    start = 0
+    for part in parts:
+        np.add(part, joined[start], out=joined[start : start + len(part)])
+        start += len(part) - 1
+    return joined

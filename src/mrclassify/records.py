@@ -70,7 +70,7 @@ def size_of(value: Any) -> int:
     """Roughly the bytes that a value takes: its arrays, which outweigh the rest."""
     if isinstance(value, np.ndarray):
         return value.nbytes
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return sum(map(size_of, value))
     if dataclasses.is_dataclass(value):
         return sum(size_of(getattr(value, field.name)) for field in dataclasses.fields(value))

@@ -1,12 +1,13 @@
 """Many strings in two arrays, so that blocks of them move without Python objects."""
 
+import math
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
 
-from mrclassify.arrays import Bytes, Int64s, offsets_of
+from mrclassify.arrays import Bytes, Int64s, join_offsets, offsets_of
 from mrclassify.kernels import kernel
 from mrclassify.records import record
 
@@ -28,8 +29,9 @@ class Strings:
 
     @staticmethod
     def concatenate(parts: Sequence["Strings"]) -> "Strings":
-        lengths = np.concatenate([np.diff(part.offsets) for part in parts])
-        return Strings(np.concatenate([part.data for part in parts]), offsets_of(lengths))
+        return Strings(
+            np.concatenate([part.data for part in parts]), join_offsets([part.offsets for part in parts])
+        )
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -54,9 +56,12 @@ def take_runs(offsets: Int64s, indices: Int64s, values: A) -> tuple[Int64s, A]:
     """Gather runs ``values[offsets[i]:offsets[i + 1]]`` for each index: their new offsets and values."""
     starts = offsets[indices]
     new_offsets = offsets_of(offsets[indices + 1] - starts)
-    taken = np.empty_like(values, shape=new_offsets[-1])
+    taken = np.empty_like(values, shape=(new_offsets[-1], *values.shape[1:]))
     # As bytes, so that one compiled kernel serves every type.
-    _copy_runs(values.view(np.uint8), starts, taken.view(np.uint8), new_offsets, values.itemsize)
+    width = values.itemsize * math.prod(values.shape[1:])
+    _copy_runs(
+        values.reshape(-1).view(np.uint8), starts, taken.reshape(-1).view(np.uint8), new_offsets, width
+    )
     return new_offsets, taken
 
 

@@ -5,11 +5,14 @@ text. None of that can touch such a line.
 """
 
 import re
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import pybase64
 
 from mrclassify import records
+from mrclassify.errors import InputError
 
 _PREFIX = b"mrc1:"
 _START = re.compile(rb"([\w.-]{1,64})\t" + _PREFIX)
@@ -27,3 +30,17 @@ def read_line(line: bytes) -> tuple[str | None, Any]:
         return None, line
     payload = memoryview(line.rstrip())[start.end() :]
     return start[1].decode(), records.decode(pybase64.b64decode_as_bytearray(payload, validate=True))
+
+
+def write_file(path: str | Path, values: Iterable[Any]) -> None:
+    with open(path, "wb") as stream:
+        stream.writelines(write_line("side", value) + b"\n" for value in values)
+
+
+def read_file(path: str | Path) -> list[Any]:
+    """The records of a file of wire lines, such as a job's output."""
+    with open(path, "rb") as stream:
+        pairs = [read_line(line) for line in stream]
+    if any(key is None for key, _ in pairs):
+        raise InputError(f"{path} is not the output of an mrclassify job; give the file that the job wrote.")
+    return [value for _, value in pairs]

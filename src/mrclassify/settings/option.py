@@ -10,6 +10,8 @@ from typing import Any
 
 from mrclassify.errors import InputError
 
+_SHORT_FLAGS = {"runner": "-r", "jobconf": "-D"}
+
 
 def option(
     default: Any,
@@ -46,9 +48,12 @@ def flags(group: type) -> Iterator[tuple[dataclasses.Field[Any], dict[str, Any]]
         yield field, keywords
 
 
-def add_flags(add_argument: Callable[..., Any], group: type) -> None:
+def add_flags(add_argument: Callable[..., Any], group: type, only: str | None = None) -> None:
     for field, keywords in flags(group):
-        add_argument(flag_of(field.name), **keywords)
+        if only not in (None, field.name):
+            continue
+        short = [_SHORT_FLAGS[field.name]] if field.name in _SHORT_FLAGS else []
+        add_argument(*short, flag_of(field.name), dest=field.name, **keywords)
 
 
 def given(arguments: argparse.Namespace, group: type) -> dict[str, Any]:

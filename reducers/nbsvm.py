@@ -1,0 +1,91 @@
+"""Shards of weighted documents in; the NB-SVM's weights out."""
+
+import dataclasses
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+
+from mrclassify.arrays import Float32s, Float64s
+from mrclassify.formulas.calibration import HeldBackScores
+from mrclassify.formulas.naive_bayes import ClassTable
+from mrclassify.formulas.nbsvm import GroupFit, SvmPlan, class_groups, new_state
+from mrclassify.records import record
+from mrclassify.spool import Spool
+from mrclassify.stats.hashes import is_held_back
+from mrclassify.stats.vectors import Vectors, distinct_rows
+
+WARM_PASSES = 2
+_PIECE_CELLS = 1 << 19
+
+
+@record
+class WeightPiece:
+    """The weights of some terms, from ``start``."""
+
+    start: int
+    weights: Float32s
+    bias: Float64s
+
+
+def fit_svm(
+    pieces: Iterable[tuple[int, Vectors]],
+    table: ClassTable,
+    plan: SvmPlan,
+    cost: float,
+    held_share: float,
+    threads: int,
+) -> Iterator[tuple[str, Any]]:
+    """Holds the weights and one shard. The last shard scores its held-back rows, then learns them too."""
+    with ThreadPoolExecutor(threads) as pool:
+        starting = pool.map(
+            lambda group: GroupFit(table, group, cost), class_groups(len(table.vocabulary.classes))
+        )
+        shards = _in_order(pieces, plan.shards)
+        vectors = next(shards)
+        fits = list(starting)
+        for _ in range(plan.shards - 1):
+            _fit_shard(vectors, fits, plan.passes, 0.0, pool.map)
+            del vectors
+            vectors = next(shards)
+        yield "held-back", _fit_shard(vectors, fits, plan.passes, held_share, pool.map)
+    del vectors
+
+    bias = np.concatenate([fit.bias for fit in fits])
+    step = max(_PIECE_CELLS // len(bias), 1)
+    for start in range(0, len(table.vocabulary), step):
+        yield (
+            "weights",
+            WeightPiece(start, np.hstack([fit.weights[start : start + step] for fit in fits]), bias),
+        )
+
+
+def _in_order(pieces: Iterable[tuple[int, Vectors]], shards: int) -> Iterator[Vectors]:
+    """Values reach a reducer in any order, so several shards wait on disk for their turn."""
+    if shards == 1:
+        yield Vectors.concatenate(vectors for _, vectors in pieces)
+        return
+    spool = Spool(((str(number), vectors) for number, vectors in pieces), memory_bytes=0)
+    for number in range(shards):
+        yield Vectors.concatenate(spool.values(str(number)))
+
+
+def _fit_shard(
+    vectors: Vectors, fits: list[GroupFit], passes: int, held_share: float, parallel_map: Callable[..., Any]
+) -> HeldBackScores:
+    rows, copies = distinct_rows(vectors.fingerprints, vectors.class_ids, vectors.copies)
+    vectors = dataclasses.replace(vectors, copies=vectors.copies.copy())
+    vectors.copies[rows] = copies
+    is_held = is_held_back(vectors.fingerprints[rows], held_share)
+    held = vectors.take(rows[is_held])
+
+    def fit_group(fit: GroupFit) -> Float64s:
+        state = new_state(len(vectors))
+        fit.descend(vectors, rows[~is_held], state, range(passes))
+        scores = fit.scores(held)
+        if len(held):
+            fit.descend(vectors, rows, state, range(passes, passes + WARM_PASSES))
+        return scores
+
+    return HeldBackScores(np.hstack(list(parallel_map(fit_group, fits))), held.class_ids, held.copies)

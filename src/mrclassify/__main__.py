@@ -1,0 +1,3 @@
+from mrclassify.cli.main import main
+
+main()

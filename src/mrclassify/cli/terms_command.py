@@ -1,0 +1,31 @@
+"""``mrclassify terms``."""
+
+import argparse
+
+from mrclassify.cli.session import Session, print_json
+from mrclassify.errors import InputError
+from mrclassify.pipelines.terms import RankedTerm, ranked_terms
+from mrclassify.pipelines.training import label_check
+from mrclassify.pipelines.vocabulary import build_vocabulary
+
+DEFAULT_FEATURES = 20
+
+
+def run(arguments: argparse.Namespace) -> None:
+    if arguments.select == "none":
+        raise InputError("--select none ranks nothing; choose a selector, such as chi.")
+    sized = arguments.total_features is not None or arguments.min_score is not None
+    size = {} if sized else {"features": DEFAULT_FEATURES}
+    session = Session(arguments)
+    source, settings = session.training_input(method="nb", select="chi", **size)
+    if settings.kind != "text":
+        raise InputError(f"--preset {arguments.preset} is for numbers, which have no terms; choose another.")
+    with session.runner() as runner:
+        vocabulary, _ = build_vocabulary(source, settings, runner, label_check(source))
+    if not arguments.json:
+        print(*RankedTerm._fields, sep="\t")
+    for term in ranked_terms(vocabulary, settings):
+        if arguments.json:
+            print_json(term._asdict())
+        else:
+            print(term.label, term.term, f"{term.score:.10g}", *term[3:], sep="\t")

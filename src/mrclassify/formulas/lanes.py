@@ -1,0 +1,82 @@
+"""Eight float32 values that kernels handle as one, in a vector register.
+
+LLVM leaves a loop over a handful of classes scalar; these make the SVM's inner loops one instruction a step.
+Lanes never mix, so the results are those of the scalar loop on any CPU.
+"""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, register_model
+
+WIDTH = 8
+_VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
+
+
+class _LanesType(types.Type):
+    pass
+
+
+_lanes = _LanesType("Lanes")
+
+
+@register_model(_LanesType)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, _VECTOR)
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+    return builder.bitcast(cgutils.gep(builder, data, arguments[1]), _VECTOR.as_pointer())
+
+
+@intrinsic
+def load(typing_context: Any, array: Any, start: Any) -> Any:
+    """The values from flat position ``start`` of a C-contiguous float32 array."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_address(context, builder, signature, arguments), align=4)
+
+    return _lanes(array, types.int64), generate
+
+
+@intrinsic
+def store(typing_context: Any, array: Any, start: Any, values: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
+
+    return types.void(array, types.int64, _lanes), generate
+
+
+@intrinsic
+def spread(typing_context: Any, value: Any) -> Any:
+    """One value in every lane."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector = ir.Constant(_VECTOR, ir.Undefined)
+        for lane in range(WIDTH):
+            vector = builder.insert_element(vector, arguments[0], ir.IntType(32)(lane))
+        return vector
+
+    return _lanes(types.float32), generate
+
+
+@intrinsic
+def multiply_add(typing_context: Any, total: Any, left: Any, right: Any) -> Any:
+    """``total + left * right``, rounded twice as on a CPU with no fused instruction."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.fadd(arguments[0], builder.fmul(arguments[1], arguments[2]))
+
+    return _lanes(_lanes, _lanes, _lanes), generate
+
+
+@intrinsic
+def multiply(typing_context: Any, left: Any, right: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.fmul(*arguments)
+
+    return _lanes(_lanes, _lanes), generate

@@ -1,0 +1,126 @@
+"""What every trained model offers."""
+
+import dataclasses
+import functools
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mrclassify.arrays import Bools, Float64s, Hashes, Int64s
+from mrclassify.errors import InputError
+from mrclassify.formulas.calibration import Calibration, softmax
+from mrclassify.rows import Rows
+from mrclassify.settings.training import Settings
+
+
+class Scores(NamedTuple):
+    values: Float64s  # rows by classes, finite; higher is likelier
+    known: Bools  # False where nothing in the row is known to the model
+    fingerprints: Hashes  # as in training: equal for identical rows
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Model:
+    """Subclasses are records, and their fields are the model file's format."""
+
+    settings: Settings
+    classes: list[str]  # sorted; of two that tie, the earlier wins
+    class_sizes: Int64s
+    calibration: Calibration | None = None
+    attributes: list[str] | None = None  # the columns of a table of numbers
+    label_type: str = "str"  # what the Python API turns labels back into
+    parts: Iterable[Any] = ()  # records too large to hold at once, read from the file as needed
+
+    def scores(self, rows: Rows) -> Scores:
+        """Thread-safe."""
+        raise NotImplementedError
+
+    def explain(self, rows: Rows, best: Int64s, second: Int64s) -> list[dict[str, Any]]:
+        """For each row, why class ``best`` rather than ``second``.
+
+        Gives ``score`` (the gap between the two) and ``parts``: dicts with at least ``name`` and
+        ``contribution``, the weightiest first, whose contributions sum to the score.
+        """
+        raise NotImplementedError
+
+    def describe(self, terms: int) -> dict[str, Any]:
+        """Facts for ``inspect``, as JSON values; ``best_terms`` maps each class to this many terms."""
+        raise NotImplementedError
+
+    def seconds_for(self, input_bytes: int) -> float:
+        """A rough time on one core to classify this much input, where that can be out of proportion; else 0."""
+        return 0.0
+
+    def sizes_by_class(self) -> dict[str, int]:
+        return dict(zip(self.classes, self.class_sizes.tolist(), strict=True))
+
+    def explanations(self, rows: Rows, parts: int) -> list[dict[str, Any]]:
+        """Each row's label, its rival, and the weightiest parts of the gap; one more part holds the rest."""
+        scores = self.scores(rows)
+        probabilities = self.probabilities(scores)
+        ranked = np.lexsort((-scores.values, -probabilities), axis=1)
+        explanations = []
+        for row, gap in enumerate(self.explain(rows, ranked[:, 0], ranked[:, 1])):
+            named, others = gap["parts"][:parts], gap["parts"][parts:]
+            if others:
+                named.append(
+                    {
+                        "name": f"({len(others)} others)",
+                        "contribution": sum(p["contribution"] for p in others),
+                    }
+                )
+            best, rival = ranked[row, :2]
+            verdict = {"label": self.classes[best], "probability": float(probabilities[row, best])}
+            explanations.append(
+                {
+                    **verdict,
+                    "known": bool(scores.known[row]),
+                    "rival": self.classes[rival],
+                    **gap,
+                    "parts": named,
+                }
+            )
+        return explanations
+
+    def uncalibrated(self, scores: Float64s) -> Float64s:
+        return softmax(scores)
+
+    @functools.cached_property
+    def prior(self) -> Float64s:
+        """The classes' shares that the model's probabilities assume."""
+        return self.class_sizes / self.class_sizes.sum()
+
+    def probabilities(self, scores: Scores, class_prior: str | None = None) -> Float64s:
+        """Rows by classes. A row with nothing known gets the prior; another prior enters by Bayes' rule."""
+        convert = self.uncalibrated if self.calibration is None else self.calibration.probabilities
+        probabilities = convert(scores.values)
+        if not scores.known.all():
+            probabilities[~scores.known] = self.prior
+        if class_prior is not None:
+            probabilities = np.maximum(probabilities, 1e-300) * (self.parse_prior(class_prior) / self.prior)
+            probabilities /= probabilities.sum(axis=1, keepdims=True)
+        return probabilities
+
+    def parse_prior(self, text: str) -> Float64s:
+        if text == "uniform":
+            return np.ones(len(self.classes))
+        if text == "documents":
+            return self.class_sizes.astype(np.float64)
+        return _parse_shares(text, self.classes)
+
+
+def _parse_shares(text: str, classes: Sequence[str]) -> Float64s:
+    pairs = [item.rpartition("=") for item in text.split(",")]
+    try:
+        shares = {label.strip(): float(share) for label, _, share in pairs}
+    except ValueError:
+        shares = {}
+    usable = all(0 <= share < math.inf for share in shares.values()) and any(shares.values())
+    if shares.keys() != set(classes) or not usable:
+        example = ",".join(f"{label}=1" for label in classes[:12]) + (",..." if len(classes) > 12 else "")
+        raise InputError(
+            f"--class-prior is {text!r}; give uniform, documents, or a share for each class: {example}"
+        )
+    return np.array([shares[label] for label in classes])

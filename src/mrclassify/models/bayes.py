@@ -1,0 +1,94 @@
+"""Building a naive Bayes model from class sums."""
+
+import dataclasses
+from collections.abc import Sequence
+
+import numpy as np
+
+from mrclassify.arrays import Int64s
+from mrclassify.formulas.calibration import HeldBackScores, fit_calibration
+from mrclassify.formulas.linear import linear_scores
+from mrclassify.formulas.naive_bayes import ClassTable, bayes_weights, log_prior
+from mrclassify.formulas.weighting import Vectorizer
+from mrclassify.models.linear import LinearModel
+from mrclassify.models.text import query_weighting
+from mrclassify.settings.training import Settings
+from mrclassify.stats.class_sums import add_class_sums
+from mrclassify.stats.hashes import MIN_HELD_BACK
+from mrclassify.stats.term_statistics import DOCUMENTS, TermStatistics
+from mrclassify.stats.vectors import HeldBackRows, Vectors
+
+ALPHAS = tuple(step / 10 for step in range(11))
+
+
+def bayes_model(table: ClassTable, settings: Settings) -> LinearModel:
+    vocabulary = table.vocabulary
+    # A filter that has dropped nothing yet might drop something once there are more rows.
+    unfiltered = settings.select == "none" and settings.max_df == 1 and not settings.filters_noise
+    updatable = (
+        settings.weighting == "counts"
+        and unfiltered
+        and settings.min_df == 1
+        and not vocabulary.dropped_terms
+    )
+    return LinearModel(
+        bayes_weights(table, settings),
+        log_prior(vocabulary, settings.prior),
+        vocabulary if updatable else None,
+        **LinearModel.fields_from(vocabulary, settings),
+    )
+
+
+def count_model(vocabulary: TermStatistics, settings: Settings) -> LinearModel:
+    """Under ``--weighting counts`` the term statistics are the class sums."""
+    return bayes_model(ClassTable.of(vocabulary, vocabulary.term_counts, "counts"), settings)
+
+
+def calibrated_bayes_model(rest: ClassTable, held: Sequence[HeldBackRows], settings: Settings) -> LinearModel:
+    """Score the held-back rows by the sums of the rest, then add them for the final model."""
+    vocabulary = rest.vocabulary
+    weighted = _vectors(held, Vectorizer.of(vocabulary, settings.weighting))
+    same_weights = query_weighting(settings) == settings.weighting
+    queries = weighted if same_weights else _vectors(held, Vectorizer.of(vocabulary, "counts"))
+    whole = dataclasses.replace(
+        rest, entry_sums=rest.entry_sums + _class_sums(vocabulary, weighted, rest.unit)
+    )
+    rest = dataclasses.replace(rest, vocabulary=_without(vocabulary, weighted))
+
+    # Only the held-back rows' terms need weights. One that only they hold is unknown, as it would be in a test row.
+    term_ids, places = np.unique(queries.term_ids.astype(np.int64), return_inverse=True)
+    queries = dataclasses.replace(queries, term_ids=places.astype(np.int32))
+    known = rest.vocabulary.document_frequencies[term_ids, None] > 0
+
+    def score(trial: Settings) -> HeldBackScores:
+        weights = bayes_weights(rest, trial, term_ids) * known
+        scores = linear_scores(queries, weights, log_prior(rest.vocabulary, trial.prior))
+        return HeldBackScores(scores, queries.class_ids, queries.copies)
+
+    if settings.sweep_alpha and len(queries) >= MIN_HELD_BACK:
+        trials = [dataclasses.replace(settings, alpha=alpha) for alpha in reversed(ALPHAS)]
+        settings = max(trials, key=lambda trial: score(trial).accuracy())  # a tie goes to the higher alpha
+    calibration = fit_calibration(score(settings)) if settings.calibrate else None
+    return dataclasses.replace(bayes_model(whole, settings), calibration=calibration)
+
+
+def _vectors(held: Sequence[HeldBackRows], vectorizer: Vectorizer) -> Vectors:
+    parts = (dataclasses.replace(vectorizer.vectorize(rows.block), copies=rows.copies) for rows in held)
+    return Vectors.concatenate(parts).collapsed()
+
+
+def _class_sums(vocabulary: TermStatistics, vectors: Vectors, unit: float) -> Int64s:
+    entry_sums = np.zeros(len(vocabulary.class_ids), np.int64)
+    add_class_sums(entry_sums, vocabulary, vectors, unit)
+    return entry_sums
+
+
+def _without(vocabulary: TermStatistics, vectors: Vectors) -> TermStatistics:
+    """With these rows taken out of the document counts."""
+    counts = vocabulary.counts.copy()
+    presence = dataclasses.replace(vectors, weights=np.ones_like(vectors.weights))
+    counts[:, DOCUMENTS] -= _class_sums(vocabulary, presence, 1.0)
+    held_documents = np.bincount(vectors.class_ids, vectors.copies, len(vocabulary.classes)).astype(np.int64)
+    return dataclasses.replace(
+        vocabulary, counts=counts, class_documents=vocabulary.class_documents - held_documents
+    )

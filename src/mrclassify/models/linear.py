@@ -1,0 +1,61 @@
+"""The model of every naive Bayes variant and of the NB-SVM: a weight for each term and class."""
+
+import functools
+from typing import Any
+
+import numpy as np
+
+from mrclassify.arrays import Float32s, Float64s, Int64s
+from mrclassify.formulas.calibration import softmax
+from mrclassify.formulas.linear import linear_scores
+from mrclassify.models.base import Scores
+from mrclassify.models.text import TextModel
+from mrclassify.records import record
+from mrclassify.rows import Rows
+from mrclassify.settings.training import BAYES_METHODS
+from mrclassify.stats.term_statistics import TermStatistics
+from mrclassify.stats.vectors import Vectors
+
+
+@record
+class LinearModel(TextModel):
+    weights: Float32s  # terms by classes
+    bias: Float64s
+    statistics: TermStatistics | None = None  # only where they are all that training needs, for `update`
+
+    @functools.cached_property
+    def prior(self) -> Float64s:
+        return softmax(self.bias[None])[0] if self.settings.method in BAYES_METHODS else super().prior
+
+    def score_vectors(self, vectors: Vectors) -> Scores:
+        known = vectors.offsets[1:] > vectors.offsets[:-1]
+        return Scores(linear_scores(vectors, self.weights, self.bias), known, vectors.fingerprints)
+
+    def explain(self, rows: Rows, best: Int64s, second: Int64s) -> list[dict[str, Any]]:
+        vectors = self.vectorize(self.tokenize(rows))
+        scores = self.score_vectors(vectors).values
+        explanations = []
+        for row, (winner, rival) in enumerate(zip(best, second, strict=True)):
+            term_ids, values = vectors.row(row)
+            gains = values * (
+                self.weights[term_ids, winner].astype(np.float64) - self.weights[term_ids, rival]
+            )
+            names = [*(self.terms.texts[term] for term in term_ids), "(bias)"]
+            parts = zip(names, [*gains.tolist(), float(self.bias[winner] - self.bias[rival])], strict=True)
+            ordered = sorted(parts, key=lambda part: -abs(part[1]))
+            explanations.append(
+                {
+                    "score": float(scores[row, winner] - scores[row, rival]),
+                    "parts": [{"name": name, "contribution": gain} for name, gain in ordered],
+                }
+            )
+        return explanations
+
+    def describe(self, terms: int) -> dict[str, Any]:
+        """A class's best terms are those that favour it most over the average class."""
+        mean = self.weights.mean(axis=1)
+        best_terms = {
+            label: self.top_terms(self.weights[:, column] - mean, terms)
+            for column, label in enumerate(self.classes)
+        }
+        return {"terms": len(self.terms), "best_terms": best_terms}

@@ -1,0 +1,61 @@
+"""Training by any method."""
+
+import logging
+from collections.abc import Callable
+from typing import NamedTuple
+
+from mrclassify.inputs.source import Source, check_labels
+from mrclassify.models.base import Model
+from mrclassify.runners.base import Dataset, Runner
+from mrclassify.settings.training import Settings
+from mrclassify.stats.hashes import RowSample
+
+log = logging.getLogger(__name__)
+
+# Called with each class's size as soon as the input has been counted; raises to stop the training.
+LabelCheck = Callable[[dict[str, int]], None]
+
+
+class Trained(NamedTuple):
+    model: Model
+    training_rows: RowSample
+
+
+def train(source: Source, settings: Settings, runner: Runner) -> Trained:
+    trained = fit(prepare(source, settings, runner), source, settings, runner, label_check(source))
+    if settings.calibrate and trained.model.calibration is None:
+        log.warning("Too few distinct rows to hold any back: the probabilities are not calibrated.")
+    return trained
+
+
+def label_check(source: Source) -> LabelCheck:
+    """Refuses labels that cannot be trained on, and says how the input was read."""
+
+    def check(class_sizes: dict[str, int]) -> None:
+        source.finish()
+        check_labels(source, class_sizes)
+        log.info("%s", source.summary(sum(class_sizes.values()), len(class_sizes)))
+
+    return check
+
+
+def prepare(source: Source, settings: Settings, runner: Runner) -> Source | Dataset:
+    """The work that does not depend on which rows are trained on."""
+    if settings.kind == "numbers":
+        return source
+    from mrclassify.jobs.tokenize_job import TokenizeJob
+
+    return runner.run(TokenizeJob, source, settings)
+
+
+def fit(
+    data: Source | Dataset, source: Source, settings: Settings, runner: Runner, check: LabelCheck
+) -> Trained:
+    """Train on prepared data. Each method's modules load only when it is used."""
+    if settings.kind == "numbers":
+        from mrclassify.pipelines.grid_training import fit_grid
+
+        return Trained(*fit_grid(data, source.attributes, settings, runner, check))
+    from mrclassify.pipelines.text_training import fit_text
+
+    return Trained(*fit_text(data, settings, runner, check))

@@ -1,0 +1,8 @@
+"""Options of the grid-Gaussian method."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class GridSettings:
+    pass
