@@ -63,7 +63,10 @@ class TrieBuilder:
 
         order = np.argsort(edges)
         nodes, (parents, labels) = nodes[order], np.divmod(edges[order], self._alphabet)
-        bases = _bases(np.bincount(parents, minlength=len(values)), labels, self._alphabet)
+        bases = np.zeros(len(values), np.int64)
+        bases[: self._old_size] = self._old[:, BASE]
+        grown = np.flatnonzero(np.bincount(edges[len(old_edges) :] // self._alphabet))
+        _rebase(bases, grown, parents, labels, self._alphabet)
         rows = np.zeros(len(values), np.int64)
         rows[nodes] = bases[parents] + labels
         trie = np.full((bases.max() + self._alphabet, 3), (0, _VACANT, 0), np.int32)
@@ -72,14 +75,18 @@ class TrieBuilder:
         return trie
 
 
-def _bases(child_counts: Int64s, labels: Int64s, alphabet: int) -> Int64s:
-    """A base for each node such that no two children share a row."""
-    parents = np.flatnonzero(child_counts)
-    parents = parents[np.argsort(-child_counts[parents], kind="stable")]
-    bases, size = np.zeros(len(child_counts), np.int64), 4 * (len(labels) + alphabet)
-    while not _place(parents, offsets_of(child_counts), labels, np.zeros(size, np.bool_), alphabet, bases):
+def _rebase(bases: Int64s, grown: Int64s, parents: Int64s, labels: Int64s, alphabet: int) -> None:
+    """Give the nodes that gained children new bases, such that no two children share a row."""
+    child_counts = np.bincount(parents, minlength=len(bases))
+    grown = grown[np.argsort(-child_counts[grown], kind="stable")]
+    settled_rows = (bases[parents] + labels)[~np.isin(parents, grown)]
+    size = 4 * len(bases)
+    while True:
+        taken = np.zeros(size, np.bool_)
+        taken[settled_rows] = True
+        if _place(grown, offsets_of(child_counts), labels, taken, alphabet, bases):
+            return
         size *= 2
-    return bases
 
 
 @kernel
