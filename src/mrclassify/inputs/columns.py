@@ -3,6 +3,7 @@
 import shlex
 import statistics
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from mrclassify.errors import InputError
@@ -24,13 +25,14 @@ class Roles:
     options: ReadingOptions
     expect: Expectation
 
-    def settle(self, layout: Layout) -> Layout:
+    def settle(self, layout: Layout, declared: Sequence[str] = ()) -> Layout:
+        """Fill in a layout. ``declared`` names the features, where the file itself does."""
         options, expect = self.options, self.expect
         if len(self.columns) > MAX_COLUMNS:
             raise self.error(
                 f"has more than the limit of {MAX_COLUMNS:,} columns. Keep only those that matter"
             )
-        self.layout = layout = replace(layout, names=self.header, width=len(self.columns))
+        layout = replace(layout, names=self.header, width=len(self.columns))
         texts = [
             self.find(name, "--text-column") for name in comma_separated(options.text_column, self.header)
         ]
@@ -44,6 +46,9 @@ class Roles:
         if texts and expect.kind == "numbers":
             raise self.error("--text-column was given, but this method or model takes numbers")
         features = texts or self.named_attributes()
+        features = features or [
+            at for name in declared for at in self.matches(name) if at not in (label, row_id)
+        ]
         free = [at for at in range(layout.width) if at not in (label, row_id, *features)]
         free = [at for at in free if self.columns[at].cells or (self.header and self.header[at])] or free
         for at in list(free) if self.header else ():

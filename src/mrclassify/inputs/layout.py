@@ -90,6 +90,12 @@ class Layout:
             classes=list(options.classes),
         )
 
+    def used_columns(self) -> list[int]:
+        label = self.label if self.labelled or self.classes else None
+        return sorted(
+            {column for column in (label, self.id, *self.kept, *self.features) if column is not None}
+        )
+
     def name_of(self, column: int) -> str:
         """What a column is called in messages."""
         named = column < len(self.names) and self.names[column]

@@ -1,5 +1,6 @@
 """A block of cells: what every format is cut into before it becomes rows."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -59,3 +60,10 @@ class Table:
         seams = cells.offsets[:-1].reshape(-1, len(columns))[:, 1:]
         offsets = cells.offsets[:: len(columns)] + np.arange(len(self) + 1) * (len(columns) - 1)
         return Strings(np.insert(cells.data, seams.reshape(-1), ord(" ")), offsets)
+
+
+def cell_text(value: object) -> str:
+    """A typed cell as its owner sees it: a spreadsheet's 1 is stored as 1.0."""
+    if isinstance(value, float) and (value.is_integer() or math.isnan(value)):
+        return "" if math.isnan(value) else f"{value:.0f}"
+    return "" if value is None else str(value)
