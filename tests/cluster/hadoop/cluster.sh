@@ -12,7 +12,7 @@
 # service and application masters listen on every interface they can see. It has
 # its own PID namespace, so that containers cannot outlive it.
 #
-# Needs Linux, Java 17, Maven, util-linux, iproute2, and root or user namespaces.
+# Needs Linux, Java 17, Maven, util-linux, iproute2, hostname, and root or user namespaces.
 set -euo pipefail
 
 here=$(dirname "$(realpath "$0")")
@@ -36,7 +36,7 @@ resolve_jars() {
     cmp -s "$here/pom.xml" "$dir/lib/pom.xml" && return
     echo "resolving Hadoop's jars"
     rm -rf "${dir:?}"/{lib,cds}
-    mvn -B -q -Dstyle.color=never -f "$here/pom.xml" dependency:copy-dependencies \
+    mvn -B -q -f "$here/pom.xml" dependency:copy-dependencies \
         -DincludeScope=runtime -DoutputDirectory="$dir/lib"
     cp "$here/pom.xml" "$dir/lib/"
 }
@@ -89,7 +89,7 @@ init() {
     mount -t proc proc /proc
     ip link set lo up
     # The machine's own name may resolve to an address that is not in here.
-    echo localhost >/proc/sys/kernel/hostname || hostname localhost
+    hostname localhost
 
     "${java[@]}" org.apache.hadoop.hdfs.server.namenode.NameNode -format &>"$dir/logs/format.log"
     for class in hdfs.server.{namenode.NameNode,datanode.DataNode} \

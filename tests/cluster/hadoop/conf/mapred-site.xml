@@ -26,6 +26,5 @@
   <property><name>mapreduce.client.progressmonitor.pollinterval</name><value>100</value></property>
   <property><name>mapreduce.client.completion.pollinterval</name><value>100</value></property>
   <property><name>yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms</name><value>100</value></property>
-  <property><name>yarn.app.mapreduce.client.max-retries</name><value>10</value></property>
   <property><name>yarn.app.mapreduce.client-am.ipc.max-retries</name><value>1</value></property>
 </configuration>

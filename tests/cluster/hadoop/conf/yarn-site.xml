@@ -18,7 +18,10 @@
 
   <!-- Latency. -->
   <property><name>yarn.resourcemanager.nodemanagers.heartbeat-interval-ms</name><value>100</value></property>
-  <property><name>yarn.resourcemanager.connect.retry-interval.ms</name><value>200</value></property>
-  <property><name>yarn.resourcemanager.connect.max-wait.ms</name><value>120000</value></property>
   <property><name>yarn.client.application-client-protocol.poll-interval-ms</name><value>50</value></property>
+
+  <!-- Clients give up soon on a cluster that went down; the NodeManager waits for it to start. -->
+  <property><name>yarn.resourcemanager.connect.retry-interval.ms</name><value>200</value></property>
+  <property><name>yarn.resourcemanager.connect.max-wait.ms</name><value>600</value></property>
+  <property><name>yarn.nodemanager.resourcemanager.connect.max-wait.ms</name><value>120000</value></property>
 </configuration>
