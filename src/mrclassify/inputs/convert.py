@@ -78,10 +78,9 @@ def _labels(table: Table, layout: Layout) -> Labels:
     labels = Labels.of("" if name == "\\N" else name for name in names)
     labels = Labels(labels.names, labels.codes[codes])
     if "" in labels.names:
-        where = f"the line starts with no {LABEL_PREFIX}" if layout.format == "fasttext" else ""
-        cause = (
-            f"{where or f'the label ({layout.name_of(layout.label)}) is blank'}. Label the row or remove it"
-        )
+        cause = f"the label ({layout.name_of(layout.label)}) is blank. Label the row or remove it"
+        if layout.format == "fasttext":
+            cause = f"the line starts with no {LABEL_PREFIX}. Label the row or remove it"
         for row in np.flatnonzero(labels.codes == labels.names.index("")).tolist():
             table.faults.setdefault(row, cause)
     return labels
@@ -107,15 +106,15 @@ def _values(table: Table, layout: Layout) -> Float64s:
 def _repeated_headers(table: Table, layout: Layout) -> Bools:
     """Which rows are the header again, as where files were joined or a task reads several."""
     headers = np.zeros(len(table), np.bool_)
-    if layout.format not in ("tsv", "csv", "xlsx") or len(layout.names) < 2 or not len(table.data):
+    if len(layout.header) < 2 or not len(table.data):
         return headers
-    names = [plain_name(name) for name in layout.names]
+    names = [plain_name(name) for name in layout.header]
     initials = np.zeros(256, np.bool_)
-    initials[[form.encode()[0] for name in layout.names if name for form in (name, name.swapcase())]] = True
+    initials[[form.encode()[0] for name in layout.header if name for form in (name, name.swapcase())]] = True
     column = max(layout.features)
     start, end = table.bounds[:, column].T
     rows = np.flatnonzero(initials[table.data.take(start, mode="clip")])
-    rows = rows[np.isin(end[rows] - start[rows], [len(name.encode()) for name in layout.names])]
+    rows = rows[np.isin(end[rows] - start[rows], [len(name.encode()) for name in layout.header])]
     cells, codes = distinct(table.data, table.bounds[rows, column])
     for row in rows[np.array([plain_name(cell) in names for cell in cells], np.bool_)[codes]].tolist():
         found = [plain_name(cell) for cell in table.row(row)]

@@ -66,7 +66,7 @@ def read_delimited(block: bytes, layout: Layout) -> Table:
     is_greedy = layout.kind == "text" and (width <= 2 or (text == width - 1 and not layout.quote))
     bare = layout.kind == "text" and width == 1
     table, counts, _ = split(block, layout.separator, layout.quote, width, text if is_greedy else -1, bare)
-    if layout.format == "fasttext":
+    if layout.format == "fasttext":  # a label alone is an empty document
         return table
     for row in np.flatnonzero(counts != width).tolist():
         if counts[row] == BROKEN_QUOTE:
@@ -132,19 +132,19 @@ def _split(
     """Fill the arrays, unquoting cells in place. Return the rows kept and the rows seen."""
     size, width, first = len(data) - 1, bounds.shape[1], mark[0]
     spaced = first == SPACE and len(mark) == 1
-    at = row = line = seen = np.int64(0)
+    at = row = line = seen = size - size  # not the literal 0, for which _is_mark would compile again
     while at < size:
         starts[row], lines[row] = at, line
         if data[at] == 0xEF and data[at + 1] == 0xBB and data[at + 2] == 0xBF:
             at += 3
-        count, filled, broken, more = np.int64(0), keep_blank, False, True
+        count, filled, broken, more = 0, keep_blank, False, True
         while more:
             start = at
             while (data[at] == SPACE and (spaced or first != SPACE)) or (spaced and data[at] == TAB):
                 at += 1
             if spaced:
                 start = at
-            quote, end, text_from, opened = data[at], np.int64(-1), at, line
+            quote, end, text_from, opened = data[at], -1, at, line
             if quotes[quote]:
                 start = end = at = at + 1
                 while at < size and not (data[at] == quote and data[at + 1] != quote):
@@ -171,6 +171,8 @@ def _split(
                     data[end] = data[rest]
                     end += 1
                     rest += 1
+                for spare in range(end, at):  # a greedy cell may span these
+                    data[spare] = SPACE
             filled = filled or at > text_from
             if count < width:
                 bounds[row, count, 0], bounds[row, count, 1] = start, end

@@ -19,7 +19,7 @@ from mrclassify.settings.reading import ReadingOptions
 
 def open_folder(files: list[InputFile], options: ReadingOptions, expect: Expectation) -> Part:
     root = files[0].name.removesuffix(files[0].relative)
-    if options.label_column or options.text_column or options.id_column or options.keep_columns:
+    if options.label_column or options.names_columns:
         raise InputError(
             f"{root}: documents have no columns to choose. If the files are tables, add --format."
         )

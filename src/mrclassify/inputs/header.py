@@ -2,6 +2,8 @@
 
 import statistics
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
 
 from mrclassify.errors import InputError
 from mrclassify.inputs import names
@@ -14,29 +16,39 @@ from mrclassify.settings.reading import ReadingOptions
 
 _MAX_TITLE_ROWS = 10
 
+Verdict = Literal["data", "not a header", "unclear", "likely", "header"]
+
 
 def settle_table(
     file: str, rows: list[SampleRow], layout: Layout, options: ReadingOptions, expect: Expectation
 ) -> tuple[Layout, int]:
     """Complete a layout from a table's first rows. Also return the line on which the data start."""
     width = _width(rows, layout, options)
-    top = _header_row(file, rows, width, layout, options, expect) if options.header is not False else None
-    header, body = ([], rows) if top is None else (rows[top].cells, rows[top + 1 :])
-    if top is not None:
-        width = max(_used(header), min(width, len(header)))
-        header = header[:width]
-        if (
-            _width(body, layout, options) == width + 1
-            and Column([row.cells[0] for row in body if row.cells]).is_serial
-        ):
-            header, width = ["", *header], width + 1  # R leaves its row names out of the header
-    start = 0 if top is None else body[0].line if body else rows[top].line + 1
-    return Roles(file, header, columns_of(body, width), options, expect).settle(layout), start
+    top = None if options.header is False else _header_row(file, rows, width, layout, options, expect)
+    if top is None:
+        columns = columns_of(rows, width)
+        layout = Roles(file, [], columns, options, expect).settle(layout)
+        # Shuffling a file, or joining it to another, can leave the usual header among its rows.
+        is_class = any("label" in row.cells and "text" not in row.cells for row in rows)
+        if options.header is None and not is_class and "label" not in (expect.classes or ()):
+            layout = layout.with_usual_header()
+        return layout, 0
+    header, body = rows[top].cells, rows[top + 1 :]
+    width = max(_used(header), min(width, len(header)))
+    header = header[:width]
+    if (
+        all(_used(row.cells) == width + 1 for row in body)
+        and body
+        and columns_of(body, width + 1)[0].is_serial
+    ):
+        header = ["", *header]  # R leaves its row names out of the header
+    layout = Roles(file, header, columns_of(body, len(header)), options, expect).settle(layout)
+    return replace(layout, header=header), rows[top].line + 1 + "".join(header).count("\n")
 
 
 def columns_of(rows: Sequence[SampleRow], width: int) -> list[Column]:
     whole = [row.cells for row in rows if len(row.cells) >= width]
-    whole = [cells for cells in whole if _used(cells) <= width] or whole
+    whole = [cells for cells in whole if not any(cells[width:])] or whole
     return [Column([cells[at] for cells in whole]) for at in range(width)]
 
 
@@ -48,8 +60,7 @@ def _width(rows: list[SampleRow], layout: Layout, options: ReadingOptions) -> in
     """The usual number of columns, without the empty ones that a spreadsheet adds."""
     counts = [len(row.cells) for row in rows if len(row.cells) > 1] or [1]
     width = max(statistics.multimode(counts))
-    chosen = options.text_column or options.id_column or options.keep_columns
-    if layout.format != "xlsx" and not chosen and counts.count(width) < 0.9 * len(counts):
+    if not options.names_columns and counts.count(width) < 0.9 * len(counts):
         cells = [cell for row in rows[:50] for cell in row.cells if cell]
         if sum(map(looks_like_number, cells)) < len(cells) / 2 and (min(counts) == 2 or not layout.quote):
             return 2  # a label, and a text that holds the separator
@@ -60,81 +71,90 @@ def _width(rows: list[SampleRow], layout: Layout, options: ReadingOptions) -> in
 def _header_row(
     file: str, rows: list[SampleRow], width: int, layout: Layout, options: ReadingOptions, expect: Expectation
 ) -> int | None:
-    for top, row in enumerate(rows[: _MAX_TITLE_ROWS + 1]):
-        filled = sum(map(bool, row.cells))
-        spaced_off = top + 1 < len(rows) and rows[top + 1].line > row.line + 1
-        narrow = filled < min(width, 2) or filled < width - 1 or _used(row.cells) > max(width, 2)
-        if narrow and (filled <= 1 or not _has_known_name(row.cells, options, expect)):
-            if options.header and filled > 1 and not spaced_off:
-                return top
-            if sum(map(looks_like_number, row.cells)) > 1 or (
-                filled > 1 and width == 2 and not spaced_off and not row.cells[0].startswith("#")
-            ):
-                break
+    titled = True  # whether the rows so far were too short to be data
+    for top, (_, cells) in enumerate(rows[: _MAX_TITLE_ROWS + 1]):
+        filled, below = sum(map(bool, cells)), rows[top + 1 :]
+        if len(cells) < min(width, 2) or (filled == 1 and width > 1 and cells[0]):
             continue
-        if options.header or _is_header(file, row.cells, rows[top + 1 :], width, layout, options, expect):
+        verdict = _judge(cells, below, width, layout, options, expect)
+        if verdict != "data" and _used(cells) < width - 1 and not any(map(names.is_usual, cells)):
+            continue
+        if verdict == "header" or (titled and (verdict == "likely" or options.header)):
             return top
-        if not (row.cells[0].startswith("#") or filled < width):
+        if verdict == "unclear" and titled:
+            row = shown(" | ".join(cells))
+            raise InputError(f"{file}: cannot tell whether {row} is a header. Add --header or --no-header.")
+        if verdict == "data" or len(below) < 4:
             break
+        titled = titled and cells[0].startswith("#")
     return 0 if options.header and rows else None
 
 
-def _has_known_name(cells: list[str], options: ReadingOptions, expect: Expectation) -> bool:
+def _is_asked_for(cells: list[str], options: ReadingOptions, expect: Expectation) -> bool:
     """Whether a row holds a name that the options or the model give a column."""
     given = [options.label_column or "", options.id_column or "", *(expect.attributes or ())]
     given += comma_separated(options.text_column + options.keep_columns, cells)
     wanted = {names.plain_name(name) for name in given if name and not name.isdecimal()}
-    return any(names.plain_name(cell) in wanted for cell in cells if len(cell) < 200)
+    return any(names.plain_name(cell[:200]) in wanted for cell in cells)
 
 
-def _is_header(
-    file: str,
+def _judge(
     cells: list[str],
     below: list[SampleRow],
     width: int,
     layout: Layout,
     options: ReadingOptions,
     expect: Expectation,
-) -> bool:
-    if _has_known_name(cells, options, expect):
-        return True
-    plain = [names.plain_name(cell[:200]) for cell in cells]
-    below = [
-        row
-        for row in below
-        if row.cells[:1] != cells[:1] or [names.plain_name(cell[:200]) for cell in row.cells] != plain
-    ]
+) -> Verdict:
+    """Compare a row with the rows below it."""
+    if _is_asked_for(cells, options, expect):
+        return "header"
+    first = cells[0].casefold()
+    below = [row for row in below if row.cells[0].casefold() != first or not _same_names(row.cells, cells)]
     pairs = [(cell, column) for cell, column in zip(cells, columns_of(below, width), strict=False) if cell]
-    numeric = [cell for cell, column in pairs if column.present and column.number_share > 0.8]
-    words = [cell for cell in numeric if Column([cell]).present and not looks_like_number(cell)]
     # A value that is a class, or recurs below, belongs to the data whatever it spells.
     labels = [(cell, column) for cell, column in pairs if column.number_share <= 0.8 and not column.is_prose]
     if any(cell in column.counts or cell in (expect.classes or ()) for cell, column in labels):
-        return False
-    says_label = any(names.suggests_label(cell) for cell, _ in pairs)
-    if len(numeric) > 1 or (numeric and expect.kind == "numbers"):
-        counted = numeric[:2] == ["0", "1"] and all(cell == str(at) for at, cell in enumerate(numeric))
-        return len(words) > len(numeric) / 2 or says_label or (counted and len(numeric) > 3)
-    if not all(names.could_be_name(cell) for cell, _ in pairs) and not (says_label and width > 2):
-        return False
-    says_text = any(names.suggests_text(cell) or names.is_id(cell) for cell, _ in pairs)
+        return "data"
+    says_label = any(map(names.suggests_label, cells))
+    says_text = any(map(names.suggests_text, cells))
+    numeric = [cell for cell, column in pairs if column.number_share > 0.8]
+    words = [cell for cell in numeric if Column([cell]).present and not looks_like_number(cell)]
+    counted = len(numeric) > 3 and numeric == [
+        str(at) for at in range(len(numeric))
+    ]  # pandas's default names
+    if len(numeric) > 1 and (len(words) > len(numeric) / 2 or counted):
+        return "header"
+    if numeric and not words:
+        return "header" if says_label else "data"
+    if not all(map(names.could_be_name, cells)):
+        return "likely" if says_label and (says_text or words or width > 2) else "not a header"
+    if says_label + says_text + any(map(names.is_id, cells)) > 1 or (words and (says_label or says_text)):
+        return "header"
+    if words and (len(below) >= 3 or expect.kind == "numbers"):
+        return "likely"
     customary = layout.format != "tsv" or width > 2  # most such files have a header
-    if (says_label and says_text) or (customary and (says_label or says_text)):
-        return True
-    if says_text and any(names.is_id(cell) for cell, _ in pairs):
-        return True
-    if words and (says_label or says_text or len(below) >= SIZEABLE):
-        return True
+    if customary and any(map(names.is_usual, cells)):
+        return "likely"
     # A label of its own beside a text unlike the others: a header, or the one row of a rare class.
     alone = len(below) >= SIZEABLE and any(
         column.cells and list(column.counts.values()).count(1) <= len(below) / 50 for _, column in labels
     )
     unlike = any(sum(map(names.could_be_name, column.cells)) < len(below) / 10 for _, column in pairs)
-    if alone and ((unlike and customary) or (says_label and all(" " not in cell for cell in cells))):
-        return True
-    if says_label or (alone and (unlike or says_text)):
-        row = shown(" | ".join(cells))
-        raise InputError(
-            f"{file}: cannot tell whether the row {row} is a header. Add --header or --no-header."
-        )
-    return False
+    one_word_each = " " not in "".join(cells)
+    if alone and one_word_each and (says_label or (customary and (says_text or unlike))):
+        return "likely"
+    if (
+        says_label
+        or (says_text and (alone or customary))
+        or (alone and unlike and (one_word_each or customary))
+    ):
+        return "unclear"
+    return "not a header"
+
+
+def _same_names(cells: list[str], others: list[str]) -> bool:
+    return len(cells) == len(others) and all(
+        names.plain_name(cell[:200]) == names.plain_name(other[:200])
+        for cell, other in zip(cells, others, strict=True)
+    )

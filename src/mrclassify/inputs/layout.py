@@ -1,7 +1,7 @@
 """What a command expects of its input, and how an input turned out to be laid out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from mrclassify.errors import InputError
@@ -30,6 +30,7 @@ class Layout:
     quote: str = ""
     width: int = 2  # 0: not known until a task sees its lines
     names: list[str] = field(default_factory=list)  # empty without a header
+    header: list[str] = field(default_factory=list)  # a row to pass over wherever it turns up
     preamble: list[str] = field(default_factory=list)  # the lines above the first row
     label: int | None = None
     features: list[int] = field(default_factory=list)
@@ -46,7 +47,7 @@ class Layout:
     def plain(labelled: bool = True) -> "Layout":
         """``label<TAB>text``, or bare text."""
         if labelled:
-            return Layout(names=["label", "text"], label=0, features=[1])
+            return Layout(label=0, features=[1]).with_usual_header()
         return Layout("lines", labelled=False, separator="", width=1, features=[0])
 
     @staticmethod
@@ -59,6 +60,8 @@ class Layout:
             )
         if "é".encode(options.encoding) not in (b"\xc3\xa9", b"\xef\xbb\xbf\xc3\xa9"):
             raise InputError("A job run alone reads UTF-8. Give it the output of `mrclassify pack`.")
+        if options.format == "fasttext" and not labelled:
+            return replace(Layout.plain(labelled=False), format="fasttext")
         label = _position(options.label_column) if options.label_column else None
         row_id = _position(options.id_column) if options.id_column else None
         kept = [_position(column) for column in comma_separated(options.keep_columns)]
@@ -71,16 +74,13 @@ class Layout:
             features = [next(free)]
         width = 1 + max(column or 0 for column in (label, row_id, *kept, *features))
         form = options.format or ("csv" if kind == "numbers" else "tsv" if width > 1 else "lines")
-        header = {label: "label", row_id: "id"}
-        named = kind == "text" and width > 1 and options.header is not False
-        return Layout(
+        layout = Layout(
             form,
             kind,
             labelled,
             options.separator or {"tsv": "\t", "csv": ",", "lines": "", "fasttext": " "}[form],
             quote='"' if form == "csv" else "",
             width=0 if kind == "numbers" or options.text_column else width,
-            names=[header.get(column, "text") for column in range(width)] if named else [],
             label=label,
             features=features,
             id=row_id,
@@ -89,6 +89,14 @@ class Layout:
             encoding_errors=options.encoding_errors,
             classes=list(options.classes),
         )
+        return layout if options.header is False else layout.with_usual_header()
+
+    def with_usual_header(self) -> "Layout":
+        """For text whose header is unknown: pass over a row that reads ``label``, ``text``."""
+        if self.kind != "text" or self.width < 2:
+            return self
+        usual = {self.label: "label", self.id: "id"}
+        return replace(self, header=[usual.get(column, "text") for column in range(self.width)])
 
     def used_columns(self) -> list[int]:
         label = self.label if self.labelled or self.classes else None

@@ -43,12 +43,12 @@ class Ledger:
             raise InputError(f"{place}: {cause}.{found} That is more bad rows than --max-bad-rows {limit}.")
         raise InputError(f"{place}: {cause}.{found} To skip such rows, add --max-bad-rows N.")
 
-    def write_bad_rows(self, path: Path | None) -> Path | None:
-        """List the skipped rows in ``path``, or else in a file that replaces none."""
+    def write_bad_rows(self) -> None:
+        """List the skipped rows in the file that the user named, or else in one that replaces none."""
         if not (bad := self._in_order()):
-            return path
+            return
         names = (Path(f"bad-rows{f'-{number}' if number > 1 else ''}.tsv") for number in itertools.count(1))
-        path = path or next(name for name in names if not name.exists())
+        path = self._options.bad_rows_file or next(name for name in names if not name.exists())
         text = io.StringIO()
         writer = csv.writer(text, delimiter="\t", lineterminator="\n", quoting=csv.QUOTE_ALL)
         writer.writerow(("place", "cause", "row"))
@@ -65,7 +65,6 @@ class Ledger:
         log.warning(
             "Skipped %s bad %s, listed in %s.", f"{len(bad):,}", "rows" if len(bad) > 1 else "row", path
         )
-        return path
 
     def _in_order(self) -> list[tuple[str, str, str]]:
         return [row for sequence in sorted(self._bad) for row in self._bad[sequence]]

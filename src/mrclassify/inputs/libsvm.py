@@ -27,7 +27,7 @@ class _Entries(NamedTuple):
 
 
 def settle_libsvm(file: InputFile, layout: Layout, options: ReadingOptions, expect: Expectation) -> Layout:
-    if options.label_column or options.id_column or options.keep_columns or options.text_column:
+    if options.label_column or options.names_columns:
         raise InputError(f"{file.name}: the libsvm format has no columns to choose. Leave those options out.")
     attributes = list(expect.attributes or ())
     if not attributes:  # only the whole file tells how many there are

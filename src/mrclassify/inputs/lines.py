@@ -16,7 +16,7 @@ from mrclassify.inputs.convert import LABEL_PREFIX, Parsed, shown, to_rows
 from mrclassify.inputs.delimited import OPEN_QUOTE, count_lines, read_delimited, sample_rows, whole_rows
 from mrclassify.inputs.layout import Layout
 from mrclassify.inputs.limits import BATCH_BYTES, MAX_DOCUMENT_BYTES, TOO_LONG
-from mrclassify.inputs.names import label_columns
+from mrclassify.inputs.names import could_be_name, is_usual, label_columns
 from mrclassify.inputs.numeric import to_number
 from mrclassify.inputs.table import Table
 from mrclassify.rows import Rows
@@ -124,6 +124,8 @@ def _table(block: bytes, layout: Layout) -> Table:
         return read_libsvm(block, layout)
     if layout.format in ("arff", "keel") and b"%" in block:
         block = re.sub(rb"(?<![^\r\n])[ \t]*%[^\r\n]*", b" ", block)
+    if layout.format == "fasttext" and layout.label is None:
+        block = re.sub(LABEL_PREFIX.encode() + rb"\S*[ \t]*", b" ", block)
     table = read_delimited(block, layout)
     if layout.format == "fasttext" and layout.labelled and block.count(LABEL_PREFIX.encode()) > len(table):
         for row in range(len(table)):
@@ -136,18 +138,17 @@ def _table(block: bytes, layout: Layout) -> Table:
 
 def _with_width(layout: Layout, block: bytes) -> Layout:
     """Complete the layout of a job run alone from the first lines that a task sees."""
-    counts = [len(row.cells) for row in sample_rows(block, layout.separator, layout.quote)]
-    named = [
-        column for column in (layout.label, layout.id, *layout.kept, *layout.features) if column is not None
-    ]
-    width = max(statistics.mode(counts or [1]), 1 + max(named, default=0))
+    rows = sample_rows(block, layout.separator, layout.quote)
+    named = {layout.label, layout.id, *layout.kept, *layout.features}
+    width = max(statistics.mode([len(row.cells) for row in rows] or [1]), *(1 + (at or 0) for at in named))
     features = layout.features or [column for column in range(width) if column not in named]
     if not features:
         first = block.lstrip().splitlines()[0].decode(errors="replace")
         raise InputError(f"In the line {shown(first)}: there are no numbers. Check --separator.")
-    return replace(
-        layout, width=width, features=features, names=layout.names if len(layout.names) == width else []
-    )
+    layout = replace(layout, width=width, features=features)
+    if layout.kind == "text" and rows and all(map(could_be_name, rows[0].cells)):
+        return replace(layout, header=rows[0].cells) if sum(map(is_usual, rows[0].cells)) > 1 else layout
+    return layout
 
 
 def _without_headers(block: bytes, layout: Layout) -> bytes:

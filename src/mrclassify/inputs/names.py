@@ -40,6 +40,11 @@ def suggests_text(name: str) -> bool:
     return _has_word(name, _TEXT_NAMES)
 
 
+def is_usual(name: str) -> bool:
+    """Whether this is, in full, a usual name for a label or a text."""
+    return plain_name(name) in _TEXT_NAMES.union(*_LABEL_NAMES[:3])
+
+
 def is_id(name: str) -> bool:
     return plain_name(name) in _ID_NAMES
 
@@ -55,5 +60,5 @@ def could_be_name(cell: str) -> bool:
 
 
 def _has_word(name: str, known: set[str]) -> bool:
-    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|[^\x00-\x7f]{2}", name)
-    return could_be_name(name) and not known.isdisjoint(word.lower() for word in words)
+    words = re.finditer(r"[A-Z]?[a-z]+|[A-Z]+|[^\x00-\x7f]{2}$", name)
+    return could_be_name(name) and any(word[0].lower() in known for word in words)

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from mrclassify.errors import InputError
 from mrclassify.inputs.layout import Expectation, Layout
+from mrclassify.inputs.names import label_columns
 from mrclassify.inputs.parts import Part, open_lines, read_head
 from mrclassify.inputs.streams import InputFile, RemoteFiles, find_files
 from mrclassify.settings.reading import ReadingOptions
@@ -17,13 +18,10 @@ _TABLE_FILE = re.compile(
     r"(^part-|^\d{6}_\d|\.(tsv|csv|jsonl|ndjson|parquet|xlsx|arff|libsvm)(\.\w+)?$)", re.IGNORECASE
 )
 _UNREADABLE = {
-    b"\x28\xb5\x2f\xfd": "a zstd file. Decompress it",
-    b"%PDF-": "a PDF. Save its text",
-    b"SEQ\x06": "a SequenceFile. Export it as text or Parquet",
-    b"ORC\n": "an ORC file. Export it as text or Parquet",
-    b"Obj\x01": "an Avro file. Export it as text or Parquet",
-    b"Rar!\x1a": "an archive. Unpack it",
-    b"7z\xbc\xaf": "an archive. Unpack it",
+    rb"\x28\xb5\x2f\xfd": "a zstd file. Decompress it",
+    rb"%PDF-": "a PDF. Save its text",
+    rb"SEQ\x06|ORC|Obj\x01": "a SequenceFile, ORC or Avro file. Export it as text or Parquet",
+    rb"Rar!\x1a|7z\xbc\xaf|.{257}ustar": "an archive. Unpack it",
 }
 
 
@@ -73,11 +71,9 @@ class Inputs:
 
     def uris(self) -> list[str]:
         """The files, if cluster tasks can read them all in place. Only the driver can count bad rows."""
-        alike = (
-            all(file.remote for file in self.files)
-            and len({file.extension for file in self.files if _TABLE_FILE.search("x" + file.extension)}) < 2
-        )
-        if alike and self.first.in_place and not self._options.max_bad_rows:
+        one_format = len({file.extension == ".parquet" for file in self.files}) == 1
+        remote = all(file.remote for file in self.files)
+        if remote and one_format and self.first.in_place and not self._options.max_bad_rows:
             return [file.name for file in self.files if file.size]
         return []
 
@@ -137,6 +133,12 @@ class Inputs:
 
     def _open_file(self, file: InputFile, expect: Expectation, like: Layout | None) -> Part | None:
         options = self._options
+        for key in re.findall(r"([^/=]+)=[^/]*/", file.relative) if expect.labelled else ():
+            if key == options.label_column or (not options.label_column and label_columns({0: key}, ranks=1)):
+                raise InputError(
+                    f"{file.name}: its label is in a partition's name ({key}=...), not in the file. "
+                    "Export the table with the label as a column, or name another with --label-column."
+                )
         with file.open() as stream:
             start = stream.read(512)
         if not start:
@@ -153,11 +155,10 @@ class Inputs:
             from mrclassify.inputs.packed import open_packed
 
             return open_packed(file, options, expect, self._remote)
+        binary = b"\0" in start or "\ufffd" in start.decode(errors="replace")[:-1]
         for magic, advice in _UNREADABLE.items():
-            if start.startswith(magic):
+            if binary and re.match(magic, start, re.DOTALL):
                 raise InputError(f"{file.name}: is {advice} first.")
-        if start[257:263] in (b"ustar\0", b"ustar "):
-            raise InputError(f"{file.name}: is an archive. Unpack it first.")
         head = read_head(file, options)
         if not head.removeprefix("\ufeff".encode()).strip() and (expect.labelled or expect.kind == "numbers"):
             return None

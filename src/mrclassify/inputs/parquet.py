@@ -86,8 +86,8 @@ def _tasks(name: str, stream: BinaryIO, layout: Layout, size: int) -> Iterator[T
         names = {plain_name(column): column for column in stored} | {column: column for column in stored}
         used: dict[int, str] = {}
         for at in layout.used_columns():
-            used[at] = names.get(layout.names[at]) or names.get(plain_name(layout.names[at]))
-            if used[at] is None:
+            used[at] = names.get(layout.names[at], names.get(plain_name(layout.names[at]), ""))
+            if used[at] not in stored:
                 raise InputError(f"{name}: has no {layout.name_of(at)}. Give all files the same columns.")
         groups = map(reader.metadata.row_group, range(reader.num_row_groups))
         widths = [group.total_byte_size / group.num_rows for group in groups if group.num_rows]

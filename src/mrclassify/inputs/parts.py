@@ -101,6 +101,8 @@ def _settle(file: InputFile, head: bytes, options: ReadingOptions, expect: Expec
         if expect.labelled:
             raise InputError(f"{file.name}: --format lines has no labels, which this command needs.")
         return replace(layout, separator="", width=1, features=[0]), int(bool(options.header))
+    if form == "fasttext" and not (expect.labelled or options.classes):
+        return replace(layout, separator="", width=1, features=[0]), 0
     if form == "fasttext":
         return replace(layout, separator=" ", label=0, features=[1]), 0
     if form == "jsonl":

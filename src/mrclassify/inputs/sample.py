@@ -66,11 +66,7 @@ class Column:
             return ratio > 2 and first.is_prose and not self.is_prose
         fewer = len(first.counts) / max(len(self.counts), 1)
         if len(first.cells) >= SIZEABLE:
-            return (
-                fewer >= 2
-                and not first.repeats_or_is_small
-                or (fewer > 1 and ratio > 1 and not self.is_prose)
-            )
+            return fewer > 1 and not self.is_prose and (ratio > 1 or not first.repeats_or_is_small)
         return fewer > 1 and ratio > 1 and (first.is_prose or self.number_share == 1 or fewer >= 2.5)
 
 

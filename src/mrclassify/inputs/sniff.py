@@ -37,7 +37,7 @@ def settle_separated(
     """The layout of a file of separated values, and the number of lines above its data."""
     is_csv = options.format == "csv" or (options.format is None and extension == ".csv")
     separator = options.separator or _separator(head, is_csv, options, expect)
-    chosen = options.text_column or options.id_column or options.keep_columns or options.header
+    chosen = options.names_columns or options.label_column or options.header
     if separator is None and not (is_csv or chosen or expect.labelled or expect.kind == "numbers"):
         return replace(layout, format="lines", separator="", width=1, features=[0]), 0
     if options.format is None:
@@ -46,9 +46,11 @@ def settle_separated(
     layout = replace(layout, separator=separator or ("," if is_csv else "\t"))
     rows = _rows(head, layout.separator, layout.quote)
     if separator is None and not is_csv and expect.labelled and not chosen and expect.kind != "numbers":
-        return replace(layout, label=0, features=[1]), 0  # its first line will be reported as having no label
-    if separator is None and not expect.labelled:
-        rows = [SampleRow(row.line, [",".join(row.cells)]) for row in rows] if expect.kind == "text" else rows
+        return replace(
+            layout, label=0, features=[1]
+        ).with_usual_header(), 0  # its first line will be reported as having no label
+    if separator is None and not expect.labelled and expect.kind == "text":
+        rows = [SampleRow(row.line, [",".join(row.cells)]) for row in rows]
     return settle_table(file, rows, layout, options, expect)
 
 
@@ -57,13 +59,11 @@ def _rows(head: bytes, separator: str, quote: str) -> list[SampleRow]:
 
 
 def _separator(head: bytes, is_csv: bool, options: ReadingOptions, expect: Expectation) -> str | None:
-    lines = [line for line in head.splitlines()[:200] if line.strip()]
-    for mark in "\x01\t":
-        share = sum(mark.encode() in line for line in lines) / max(len(lines), 1)
-        enough = share > 0.5 or (share == 0.5 and expect.labelled)
-        if share > 0.9 or (enough and not is_csv):
-            if not is_csv or mark == "\x01" or not any(other in lines[0] for other in (b",", b";")):
-                return mark
+    lines = [line for line in head.splitlines()[:200] if line.strip()] or [b""]
+    for mark in "\x01" if is_csv else "\x01\t":
+        share = sum(mark.encode() in line for line in lines) / len(lines)
+        if share > 0.5 or (share == 0.5 and expect.labelled):
+            return mark
     if options.format == "tsv":
         return "\t" if expect.labelled else None
     short = head[: whole_rows(head[:30_000], ",", '"')] if len(head) > 30_000 else head
@@ -106,7 +106,7 @@ def _score(
         labels = expect.labelled and any(
             len(column.counts) <= len(parted) / 2 for column in ends if column.cells
         )
-    chosen = options.label_column or options.id_column or options.text_column or options.keep_columns
+    chosen = options.names_columns or options.label_column
     if not (named or numbers or labels or chosen or (is_csv and (expect.labelled or usual == len(rows)))):
         return ()
     return named, numbers, labels, usual / len(rows), bool(numbers) and mark == ";", width > 1
@@ -127,9 +127,8 @@ def _is_quoted(head: bytes, separator: str | None) -> bool:
         return False
     plain, quoted = _rows(whole, separator, ""), _rows(whole, separator, '"')
     widths = [len({len(row.cells) for row in rows}) for rows in (plain, quoted)]
-    always = any(
-        all(cell.startswith('"') for cell in column.cells)
-        and (at == 0 or column.repeats_or_is_small and len(plain) > 2)
-        for at, column in enumerate(columns_of(plain, len(plain[-1].cells)) if plain else ())
-    )
-    return always or widths[0] > widths[1] or re.search(rb'[^"\t]""|""[^"\t\r\n]', whole) is not None
+    columns = columns_of(plain, len(plain[-1].cells)) if plain else []
+    labels = columns[:1] + [column for column in columns if len(column.counts) <= len(plain) / 2]
+    if any(column.cells and all(cell.startswith('"') for cell in column.cells) for column in labels):
+        return True
+    return widths[0] > widths[1] or re.search(rb'[^"\t]""|""[^"\t\r\n]', whole) is not None

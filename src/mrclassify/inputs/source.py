@@ -3,12 +3,9 @@
 import functools
 import hashlib
 import logging
-import re
 from abc import ABC, abstractmethod
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
@@ -17,12 +14,14 @@ from mrclassify.arrays import offsets_of
 from mrclassify.errors import InputError
 from mrclassify.inputs.columns import numbered_attributes
 from mrclassify.inputs.convert import Parsed, shown
+from mrclassify.inputs.label_checks import check_batch, check_count, check_repeats
 from mrclassify.inputs.layout import Expectation, Layout, comma_separated
 from mrclassify.inputs.ledger import Ledger
-from mrclassify.inputs.limits import BATCH_BYTES, MAX_CLASSES
+from mrclassify.inputs.limits import BATCH_BYTES
 from mrclassify.inputs.opening import Inputs
 from mrclassify.inputs.parts import Task
 from mrclassify.inputs.streams import RemoteFile, RemoteFiles
+from mrclassify.inputs.summary import amounts, summarise
 from mrclassify.rows import Rows
 from mrclassify.settings.reading import ReadingOptions
 from mrclassify.strings import Strings
@@ -38,14 +37,6 @@ __all__ = [
 ]
 
 log = logging.getLogger(__name__)
-
-_FORMAT_NAMES = {
-    "jsonl": "JSON Lines",
-    "fasttext": "fastText",
-    "parquet": "Parquet",
-    "lines": "lines of text",
-}
-_FORMAT_NAMES |= {"xlsx": "a workbook", "libsvm": "libsvm", "folders": "documents", "packed": "packed rows"}
 
 
 class Source(ABC):
@@ -71,7 +62,7 @@ class Source(ABC):
 
     @abstractmethod
     def batches(self) -> Iterator[Callable[[], Rows]]:
-        """Start a pass. Take each function under a lock, and call it outside: that is where parsing is done."""
+        """Start a pass. Take each function under a lock and call it outside, for it does the parsing."""
 
     @abstractmethod
     def fingerprint(self) -> str:
@@ -105,12 +96,13 @@ class _FileSource(Source):
             inputs.uris(),
         )
         self._ledger = Ledger(options)
-        self._listed_in = Path(options.bad_rows_file) if options.bad_rows_file else None
         self._finished = False
 
     def batches(self) -> Iterator[Callable[[], Rows]]:
         ledger = self._ledger = Ledger(self._options)
-        tasks = (task for part in self._inputs.parts() for task in part.tasks(self._batch_bytes()))
+        tasks: Iterator[Task] = (
+            task for part in self._inputs.parts() for task in part.tasks(self._batch_bytes())
+        )
         training = self._expect.labelled and self._expect.classes is None
         if not training and (self._options.max_bad_rows or self._options.classes):
             tasks = _numbered(tasks)
@@ -119,14 +111,7 @@ class _FileSource(Source):
             parsed = task()
             ledger.enter(sequence, parsed)
             if training and (labels := parsed.rows.labels) is not None:
-                # Only signs that the rest of the input cannot undo.
-                texts = sum(len(name.encode()) > 60 for name in labels.names) > max(
-                    50, 0.8 * len(parsed.rows)
-                )
-                if texts or len(ledger.labels) > MAX_CLASSES:
-                    sizes = np.bincount(labels.codes, minlength=len(labels.names)).tolist()
-                    _check_repeats(self, dict(zip(labels.names, sizes, strict=True)))
-                    _check_count(self, len(ledger.labels))
+                check_batch(self.name, self.layout, labels, len(ledger.labels))
             return replace(parsed.rows, sequence=sequence)
 
         return (functools.partial(run, task, sequence) for sequence, task in enumerate(tasks))
@@ -135,7 +120,7 @@ class _FileSource(Source):
         if self._finished:
             return
         self._finished = True
-        self._ledger.write_bad_rows(self._listed_in)
+        self._ledger.write_bad_rows()
         if self._ledger.labels:
             seen = list(self._ledger.labels)
             for name in sorted(set(comma_separated(self._options.classes, seen)) - set(seen)):
@@ -147,32 +132,7 @@ class _FileSource(Source):
         return hashlib.sha256(ascii((files, self._inputs.place, self.layout, reading)).encode()).hexdigest()
 
     def summary(self, rows: int, classes: int) -> str:
-        layout = self.layout
-        form = _FORMAT_NAMES.get(layout.format, layout.format.upper())
-        if layout.format in ("tsv", "csv"):
-            form += (
-                f" parted by {layout.separator!r}"
-                if layout.separator != ("," if layout.quote else "\t")
-                else ""
-            )
-            form += " with a header" if layout.preamble else " with no header"
-        facts = [f"Read {_amounts(rows, classes)} from {self.name} as {form}"]
-        if layout.format == "folders" and layout.labelled:
-            facts.append("labels from the folder names")
-        elif layout.format not in ("lines", "folders", "packed", "fasttext", "libsvm"):
-            facts.append(", ".join(_roles(layout)))
-        elif layout.kind == "numbers":
-            facts.append(f"{len(layout.attributes)} attributes")
-        skipped = self._inputs.skipped + self._ledger.skipped
-        if layout.format in ("tsv", "csv", "xlsx"):
-            skipped += Counter(
-                {"title lines": sum(bool(line.strip(" \t,;")) for line in layout.preamble) - 1}
-            )
-        if skipped:
-            facts.append(
-                "skipped " + ", ".join(_counted(count, reason) for reason, count in sorted(skipped.items()))
-            )
-        return "; ".join(facts) + "."
+        return summarise(self.name, self.layout, rows, classes, self._inputs.skipped + self._ledger.skipped)
 
 
 class MemorySource(Source):
@@ -206,7 +166,7 @@ class MemorySource(Source):
         return digest.hexdigest()
 
     def summary(self, rows: int, classes: int) -> str:
-        return f"Read {_amounts(rows, classes)} from memory."
+        return f"Read {amounts(rows, classes)} from memory."
 
 
 def runs_of(rows: Rows, size: int) -> list[range]:
@@ -234,33 +194,8 @@ def check_labels(source: Source, class_sizes: dict[str, int]) -> None:
         found = f"every row has the label {shown(next(iter(sizes)))}" if sizes else "there are no rows"
         read = source.summary(sum(sizes.values()), len(sizes))
         raise InputError(f"{source.name}: {found}, and training needs rows of two classes or more. {read}")
-    _check_repeats(source, sizes)
-    _check_count(source, len(sizes))
-
-
-def _check_repeats(source: Source, sizes: dict[str, int]) -> None:
-    once, rows = [name for name, size in sizes.items() if size == 1], sum(sizes.values())
-    if rows >= 50 and len(once) > len(sizes) / 2 and len(once) > rows / 10:
-        raise InputError(
-            f"{source.name}: {len(once):,} of {len(sizes):,} labels occur only once, such as {shown(min(once), 40)}, "
-            f"so they are unlikely to be classes. {_label_advice(source.layout)}"
-        )
-
-
-def _check_count(source: Source, classes: int) -> None:
-    if classes > MAX_CLASSES:
-        advice = _label_advice(source.layout)
-        raise InputError(f"{source.name}: there are more classes than the limit of {MAX_CLASSES:,}. {advice}")
-
-
-def _label_advice(layout: Layout) -> str:
-    if layout.label is None or layout.format in ("folders", "fasttext", "libsvm"):
-        return "Merge rare classes, or choose some with --classes."
-    other = str(layout.features[0] + 1) if layout.width == 2 else "COLUMN"
-    return (
-        f"They were read from {layout.name_of(layout.label)}. If that is wrong, add --label-column {other}; "
-        "if it is right, merge rare classes or choose some with --classes."
-    )
+    check_repeats(source.name, source.layout, sizes)
+    check_count(source.name, source.layout, len(sizes))
 
 
 def _numbered(tasks: Iterator[Task]) -> Iterator[Task]:
@@ -272,26 +207,3 @@ def _numbered(tasks: Iterator[Task]) -> Iterator[Task]:
             parsed.rows = replace(parsed.rows, ids=row_numbers(first + np.flatnonzero(parsed.good)))
         first += len(parsed.good)
         yield functools.partial(Parsed, parsed.rows, parsed.bad, parsed.skipped)
-
-
-def _roles(layout: Layout) -> Iterator[str]:
-    if layout.label is not None:
-        yield f"label in {layout.name_of(layout.label)}{'' if layout.labelled else ' (not used)'}"
-    if layout.kind == "text":
-        yield "text in " + " and ".join(map(layout.name_of, layout.features))
-    else:
-        yield _counted(len(layout.features), "attributes") + (
-            " with decimal commas" * (layout.decimal_marks == ",")
-        )
-    if layout.id is not None:
-        yield f"id in {layout.name_of(layout.id)}"
-    if unused := layout.width - len({layout.label, layout.id, *layout.features, *layout.kept} - {None}):
-        yield _counted(unused, "columns not used")
-
-
-def _amounts(rows: int, classes: int) -> str:
-    return _counted(rows, "rows") + (f" of {classes:,} class{'es' * (classes > 1)}" if classes else "")
-
-
-def _counted(count: int, plural: str) -> str:
-    return f"{count:,} " + (plural if count != 1 else re.sub(r"s\b", "", plural, count=1))

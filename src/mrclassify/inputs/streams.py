@@ -14,7 +14,6 @@ import shutil
 import sys
 import tempfile
 import weakref
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, BinaryIO, NamedTuple, Protocol, cast
@@ -23,8 +22,9 @@ from isal import igzip, isal_zlib
 
 from mrclassify.errors import InputError
 
-_COMPRESSED = {b"\x1f\x8b": igzip.open, b"\xfd7zXZ\x00": lzma.open}
-_COMPRESSED |= {b"BZh%d1AY&SY" % level: bz2.open for level in range(1, 10)}  # type: ignore[misc]
+_COMPRESSED: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": igzip.open, b"\xfd7zXZ\x00": lzma.open}
+_COMPRESSED |= {b"BZh%d1AY&SY" % level: bz2.open for level in range(1, 10)}
+_DAMAGE: tuple[Any, ...] = (EOFError, OSError, isal_zlib.error, lzma.LZMAError)
 
 # Bytes that an encoding rejects travel on as invalid UTF-8, so that one check finds their rows.
 codecs.register_error("mrclassify.mark", lambda error: ("\udcff", cast(UnicodeDecodeError, error).end))
@@ -77,8 +77,8 @@ class InputFile:
                 else:
                     stream = io.BufferedReader(_Rejoined(start, stored))
                 opener = next((_COMPRESSED[magic] for magic in _COMPRESSED if start.startswith(magic)), None)
-                yield cast(BinaryIO, opener(stream)) if opener else stream
-        except (EOFError, zlib.error, isal_zlib.error, lzma.LZMAError, OSError) as error:
+                yield opener(stream) if opener else stream
+        except _DAMAGE as error:
             if isinstance(error, OSError) and error.errno:
                 raise InputError(f"{self.name}: cannot be read: {error.strerror}.") from None
             raise InputError(f"{self.name}: is cut short or damaged ({error}). Copy it again.") from None
@@ -181,7 +181,7 @@ def _walk(path: str, relative: str, above: tuple[str, ...]) -> Iterator[InputFil
 
 
 def _opener(path: str) -> Callable[[], BinaryIO]:
-    return lambda: open(path, "rb")  # noqa: SIM115
+    return lambda: open(path, "rb")
 
 
 def _spooled(name: str, stream: BinaryIO) -> InputFile:

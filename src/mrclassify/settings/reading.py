@@ -42,3 +42,8 @@ class ReadingOptions:
             if not self.separator or set(self.separator) & set('\r\n"'):
                 raise InputError(f"--separator is {self.separator!r}; give text with no quote or line end.")
             object.__setattr__(self, "separator", _SEPARATORS.get(self.separator, self.separator))
+
+    @property
+    def names_columns(self) -> bool:
+        """Whether the options speak of columns besides the label's, so that the input is a table."""
+        return bool(self.text_column or self.id_column or self.keep_columns)
