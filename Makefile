@@ -33,7 +33,7 @@ test-cluster: $(VENV)/.dev,spark  ## The tests on Hadoop and Spark
 bench: $(VENV)/.bench  ## Time and memory beside the peers; BENCH="..." passes options
 	$(BIN)/python -m benchmarks --data $(SHARED) --output $(RESULTS) $(BENCH)
 
-clean:
+clean: hadoop-down
 	rm -rf $(VENV) build dist *.egg-info
 
 # A strict editable install links each file, which lets mypy and import-linter see the packages that are

@@ -12,7 +12,7 @@ from mrclassify.reducers.merging import merge_all
 
 
 class NbTrainingJob(WeightingJob):
-    """Reads blocks; writes ``sums-N -> ClassSums``, and ``held-back -> HeldBackRows`` for the rows left out."""
+    """Reads blocks; writes ``sums-N -> ClassSums``, and ``held-back -> HeldBackRows`` for rows left out."""
 
     TITLE = "Summing classes"
 

@@ -12,7 +12,7 @@ from mrclassify.reducers.selection import keep_best, keep_candidates
 class SelectionJob(VocabularyJob):
     """Reads blocks; writes ``vocabulary -> TermStatistics`` and ``rows -> RowSample``.
 
-    Step 1 merges and scores each shard, and passes on its best terms. Step 2 keeps each class's best of those.
+    Step 1 merges and scores each shard, and passes on its best terms. Step 2 keeps the best of those.
     """
 
     def steps(self) -> list[MRStep]:

@@ -16,7 +16,6 @@ from mrclassify.spool import Spool
 from mrclassify.stats.hashes import is_held_back
 from mrclassify.stats.vectors import Vectors, distinct_rows
 
-WARM_PASSES = 2
 _PIECE_CELLS = 1 << 19
 
 
@@ -46,10 +45,10 @@ def fit_svm(
         vectors = next(shards)
         fits = list(starting)
         for _ in range(plan.shards - 1):
-            _fit_shard(vectors, fits, plan.passes, 0.0, pool.map)
+            _fit_shard(vectors, fits, table, plan.passes, 0.0, pool.map)
             del vectors
             vectors = next(shards)
-        yield "held-back", _fit_shard(vectors, fits, plan.passes, held_share, pool.map)
+        yield "held-back", _fit_shard(vectors, fits, table, plan.passes, held_share, pool.map)
     del vectors
 
     bias = np.concatenate([fit.bias for fit in fits])
@@ -72,20 +71,27 @@ def _in_order(pieces: Iterable[tuple[int, Vectors]], shards: int) -> Iterator[Ve
 
 
 def _fit_shard(
-    vectors: Vectors, fits: list[GroupFit], passes: int, held_share: float, parallel_map: Callable[..., Any]
+    vectors: Vectors,
+    fits: list[GroupFit],
+    table: ClassTable,
+    passes: int,
+    held_share: float,
+    parallel_map: Callable[..., Any],
 ) -> HeldBackScores:
     rows, copies = distinct_rows(vectors.fingerprints, vectors.class_ids, vectors.copies)
     vectors = dataclasses.replace(vectors, copies=vectors.copies.copy())
     vectors.copies[rows] = copies
     is_held = is_held_back(vectors.fingerprints[rows], held_share)
     held = vectors.take(rows[is_held])
+    whole = table.including(held) if len(held) else table
 
     def fit_group(fit: GroupFit) -> Float64s:
         state = new_state(len(vectors))
         fit.descend(vectors, rows[~is_held], state, range(passes))
         scores = fit.scores(held)
         if len(held):
-            fit.descend(vectors, rows, state, range(passes, passes + WARM_PASSES))
+            fit.use_ratios(whole)
+            fit.descend(vectors, rows, state, range(passes, passes + max(passes // 2, 2)))
         return scores
 
     return HeldBackScores(np.hstack(list(parallel_map(fit_group, fits))), held.class_ids, held.copies)

@@ -36,7 +36,8 @@ def kernel(function: F) -> F:
 
 def subkernel(function: F) -> F:
     """Compile a function that only kernels call. It may not allocate, which spares reference counting."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function))
+    options = {**_OPTIONS, "no_cpython_wrapper": True, "_nrt": False}
+    return cast(F, numba.njit(**options)(function))
 
 
 @functools.cache

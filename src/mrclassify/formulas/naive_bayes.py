@@ -12,7 +12,9 @@ import numpy as np
 from mrclassify.arrays import Float32s, Float64s, Int64s
 from mrclassify.formulas.weighting import WEIGHTINGS
 from mrclassify.settings.training import Settings
+from mrclassify.stats.class_sums import add_class_sums
 from mrclassify.stats.term_statistics import TermStatistics
+from mrclassify.stats.vectors import Vectors
 
 
 @dataclasses.dataclass(frozen=True)
@@ -27,10 +29,13 @@ class ClassTable:
     def of(vocabulary: TermStatistics, entry_sums: Int64s, weighting: str) -> "ClassTable":
         return ClassTable(vocabulary, entry_sums, WEIGHTINGS[weighting].unit)
 
-    def sums(self, term_ids: Int64s, classes: range | None = None) -> Float64s:
-        table = self.vocabulary.dense(self.entry_sums, term_ids, classes)
-        table /= self.unit
-        return table
+    def including(self, vectors: Vectors) -> "ClassTable":
+        entry_sums = self.entry_sums.copy()
+        add_class_sums(entry_sums, self.vocabulary, vectors, self.unit)
+        return ClassTable(self.vocabulary, entry_sums, self.unit)
+
+    def sums(self, term_ids: Int64s) -> Float64s:
+        return self.vocabulary.dense(self.entry_sums, term_ids) / self.unit
 
     @cached_property
     def term_totals(self) -> Float64s:
@@ -48,7 +53,7 @@ class ClassTable:
     def size(self) -> int:
         return max(int(np.count_nonzero(self.vocabulary.document_frequencies)), 1)
 
-    def _by_class(self, entry_values: np.ndarray) -> Float64s:
+    def _by_class(self, entry_values: np.ndarray) -> np.ndarray:
         return np.bincount(self.vocabulary.class_ids, entry_values, len(self.vocabulary.classes))
 
 
@@ -69,7 +74,7 @@ def inbcs(table: ClassTable, term_ids: Int64s, settings: Settings) -> Float64s:
     """The INBCS paper's eq. 11: ln of within^alpha * sqrt(overall * spread)^(1 - alpha).
 
     ``within`` and ``overall`` are the term's smoothed shares of the class's and of all classes' sums;
-    ``spread`` is (A + delta) / (df + delta * the mean class size), A being the class's documents with the term.
+    ``spread`` is (A + delta) / (df + delta * the mean class size), for A of the class's documents with it.
     """
     delta, vocabulary = settings.smoothing, table.vocabulary
     size = table.class_vocabulary_sizes if settings.class_vocabulary else table.size

@@ -22,7 +22,6 @@ RATIO_SMOOTHING = 0.1
 SHARD_ENTRIES = 2**25  # of 8 bytes
 MAX_SHARDS = 16
 _ENTRIES_PER_ROW = 16  # what a row's duals and bookkeeping weigh
-_SLAB_TERMS = 1 << 13
 
 
 class SvmPlan(NamedTuple):
@@ -45,22 +44,19 @@ def class_groups(classes: int) -> list[range]:
     return [range(start, min(start + WIDTH, classes)) for start in range(0, classes, WIDTH)]
 
 
-def squared_ratios(table: ClassTable, classes: range, out: Float32s) -> None:
-    """Write r^2, terms by classes."""
-    smoothing = RATIO_SMOOTHING * len(out)
-    inside_totals = table.class_totals[classes.start : classes.stop]
-    normaliser = (table.class_totals.sum() - inside_totals + smoothing) / (inside_totals + smoothing)
-    weighted_sum = np.zeros(len(classes))
-    for start in range(0, len(out), _SLAB_TERMS):
-        slab = slice(start, start + _SLAB_TERMS)
-        totals = table.term_totals[slab]
-        inside = table.sums(np.arange(start, start + len(totals)), classes)
-        odds = np.empty(inside.shape, np.float32)
-        _odds(inside, totals, normaliser, odds)
-        ratios = np.abs(np.log(odds, out=odds), out=odds)
-        out[slab] = ratios
-        weighted_sum += np.einsum("t,tc->c", totals, ratios)
-    out *= (table.class_totals.sum() / np.where(weighted_sum > 0, weighted_sum, np.inf)).astype(np.float32)
+def squared_ratios(table: ClassTable, classes: range) -> Float32s:
+    """r^2, terms by lanes. It is never quite 0, so that weights can be divided by it."""
+    vocabulary = table.vocabulary
+    smoothing = RATIO_SMOOTHING * len(vocabulary)
+    inside_totals = np.zeros(WIDTH)
+    inside_totals[: len(classes)] = table.class_totals[classes.start : classes.stop]
+    normalisers = (table.class_totals.sum() - inside_totals + smoothing) / (inside_totals + smoothing)
+    ratios = np.empty((len(vocabulary), WIDTH), np.float32)
+    entries = (vocabulary.offsets, vocabulary.class_ids, table.entry_sums, table.unit)
+    _odds(*entries, table.term_totals, classes.start, normalisers, ratios)
+    np.log(ratios, out=ratios)
+    _scale_to_mean(ratios, table.term_totals, np.zeros(WIDTH))
+    return ratios
 
 
 class GroupFit:
@@ -72,7 +68,7 @@ class GroupFit:
         size = len(table.vocabulary) * 2 * WIDTH
         buffer = np.zeros(size + 2 * WIDTH, np.float32)
         self._lines = buffer[-buffer.ctypes.data % 64 // 4 :][:size].reshape(-1, 2 * WIDTH)
-        squared_ratios(table, classes, self._lines[:, WIDTH : WIDTH + len(classes)])
+        self.use_ratios(table)
         self._bias = np.zeros(WIDTH, np.float32)
         sizes = table.vocabulary.class_documents
         self._cost = cost
@@ -86,8 +82,13 @@ class GroupFit:
     def bias(self) -> Float64s:
         return self._bias[: len(self._classes)].astype(np.float64)
 
+    def use_ratios(self, table: ClassTable) -> None:
+        """Take r from these sums. The weights follow, so the duals stay valid."""
+        _set_ratios(squared_ratios(table, self._classes), self._lines)
+
     def descend(self, vectors: Vectors, rows: Int64s, state: Float32s, passes: range) -> None:
         """Visit ``rows`` once for each pass, in an order drawn from their content and the pass's number."""
+        state[:, WIDTH:] = 0  # r may have changed
         matrix = (vectors.offsets, vectors.term_ids, vectors.weights, vectors.class_ids, vectors.copies)
         costs = (self._classes.start, self._own_costs, self._cost)
         for number in passes:
@@ -107,11 +108,51 @@ def new_state(rows: int) -> Float32s:
 
 
 @kernel
-def _odds(inside: Float64s, totals: Float64s, normaliser: Float64s, odds: Float32s) -> None:
-    for term in range(len(inside)):
-        for column in range(inside.shape[1]):
-            outside = totals[term] - inside[term, column] + RATIO_SMOOTHING
-            odds[term, column] = (inside[term, column] + RATIO_SMOOTHING) * normaliser[column] / outside
+def _odds(
+    offsets: Int64s,
+    class_ids: Int32s,
+    sums: Int64s,
+    unit: float,
+    totals: Float64s,
+    first_class: int,
+    normalisers: Float64s,
+    odds: Float32s,
+) -> None:
+    for term in range(len(odds)):
+        absent = RATIO_SMOOTHING / (totals[term] + RATIO_SMOOTHING)
+        for lane in range(WIDTH):
+            odds[term, lane] = absent * normalisers[lane]
+        for entry in range(np.uint64(offsets[term]), np.uint64(offsets[term + 1])):
+            lane, inside = class_ids[entry] - first_class, sums[entry] / unit
+            if 0 <= lane < WIDTH:
+                outside = totals[term] - inside
+                odds[term, lane] = (
+                    (inside + RATIO_SMOOTHING) / (outside + RATIO_SMOOTHING) * normalisers[lane]
+                )
+
+
+@kernel
+def _scale_to_mean(ratios: Float32s, totals: Float64s, scales: Float64s) -> None:
+    total = 0.0
+    for term in range(len(ratios)):
+        total += totals[term]
+        for lane in range(WIDTH):
+            ratios[term, lane] = abs(ratios[term, lane]) + np.float32(1e-6)
+            scales[lane] += totals[term] * ratios[term, lane]
+    for lane in range(WIDTH):
+        scales[lane] = total / scales[lane] if total else 1.0
+    for term in range(len(ratios)):
+        for lane in range(WIDTH):
+            ratios[term, lane] *= scales[lane]
+
+
+@kernel
+def _set_ratios(ratios: Float32s, lines: Float32s) -> None:
+    for term in range(len(lines)):
+        for lane in range(WIDTH):
+            if lines[term, WIDTH + lane]:
+                lines[term, lane] *= ratios[term, lane] / lines[term, WIDTH + lane]
+            lines[term, WIDTH + lane] = ratios[term, lane]
 
 
 @kernel

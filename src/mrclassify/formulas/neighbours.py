@@ -5,7 +5,7 @@ one with the lower fingerprint wins, however the rows were sharded. A row of sim
 """
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -59,8 +59,14 @@ def nearest(
     first_place = 0
     for shard in shards:
         similarities = np.zeros(len(shard.class_ids), np.float32)
-        matrix = (queries.offsets, queries.term_ids, queries.weights, queries.fingerprints)
-        _search(*matrix, leave_out, *shard, first_place, similarities, *found)
+        matrix: tuple[Any, ...] = (
+            queries.offsets,
+            queries.term_ids,
+            queries.weights,
+            queries.fingerprints,
+            leave_out,
+        )
+        _search(*matrix, *shard, first_place, similarities, *found)
         first_place += len(similarities)
     return found
 

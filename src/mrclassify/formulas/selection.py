@@ -14,7 +14,7 @@ MAX_CELLS = 2**26  # of terms by classes in a model
 
 
 class Ranking(NamedTuple):
-    """Each column's best terms, by column and then from best to worst. A column is a class, or all classes."""
+    """The best terms, by column and then from best to worst. A column is a class, or all classes."""
 
     columns: Int64s
     term_ids: Int64s
@@ -74,7 +74,7 @@ def select(statistics: TermStatistics, settings: VocabularySettings) -> TermStat
 def drop_noise(
     statistics: TermStatistics, settings: VocabularySettings, dfrf_thresholds: Float64s | None = None
 ) -> TermStatistics:
-    """Apply the frequency limits; then, given a threshold for each class, keep terms whose DFRF passes any."""
+    """Apply the frequency limits; then keep terms whose DFRF passes any class's threshold, if given."""
     if settings.min_df > 1 or settings.max_df < 1:
         frequencies = statistics.document_frequencies
         within = (frequencies >= settings.min_df) & (frequencies / statistics.documents <= settings.max_df)
@@ -88,7 +88,7 @@ def drop_noise(
 
 
 def cap_shard(shard: TermStatistics, settings: VocabularySettings) -> TermStatistics:
-    """A hash shard is a fair sample of the terms, so each keeps an equal part of the cap: its best by chi-square."""
+    """Shards are fair samples of the terms, so each fills an equal part of the cap, by chi-square."""
     quota = max(term_limit(shard, settings) // settings.term_shards, 1)
     if len(shard) <= quota:
         return shard
@@ -110,7 +110,7 @@ def term_limit(statistics: TermStatistics, settings: VocabularySettings) -> int:
 
 
 def _best(parts: list[Ranking], depth: int) -> Ranking:
-    joined = Ranking(*(np.concatenate(arrays) for arrays in zip(*parts, strict=True)))  # type: ignore[arg-type]
+    joined = Ranking(*(np.concatenate(arrays) for arrays in zip(*parts, strict=True)))
     # Stable, and within a column the parts already list equal scores in order of key.
     ordered = joined.take(np.lexsort((-joined.scores, joined.columns)))
     return ordered.take(ordered.ranks() < depth)

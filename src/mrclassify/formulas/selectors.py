@@ -52,7 +52,7 @@ def chi(table: TermTable) -> Float64s:
 
 
 def improved_chi(table: TermTable) -> Float64s:
-    """chi * Itf * (A - mean of A over classes)^3, Itf being the term's largest count in a document of the class."""
+    """chi * Itf * (A - mean of A over classes)^3, Itf being the largest count in one of the class's rows."""
     excess = table.with_term - table.frequencies / len(table.class_documents)
     return chi(table) * table.largest_counts * excess * excess * excess
 

@@ -50,7 +50,7 @@ class Model:
         raise NotImplementedError
 
     def seconds_for(self, input_bytes: int) -> float:
-        """A rough time on one core to classify this much input, where that can be out of proportion; else 0."""
+        """A rough time on one core to classify this much input, where it can be out of proportion."""
         return 0.0
 
     def sizes_by_class(self) -> dict[str, int]:

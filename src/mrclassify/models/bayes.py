@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mrclassify.arrays import Int64s
 from mrclassify.formulas.calibration import HeldBackScores, fit_calibration
 from mrclassify.formulas.linear import linear_scores
 from mrclassify.formulas.naive_bayes import ClassTable, bayes_weights, log_prior
@@ -50,12 +49,10 @@ def calibrated_bayes_model(rest: ClassTable, held: Sequence[HeldBackRows], setti
     weighted = _vectors(held, Vectorizer.of(vocabulary, settings.weighting))
     same_weights = query_weighting(settings) == settings.weighting
     queries = weighted if same_weights else _vectors(held, Vectorizer.of(vocabulary, "counts"))
-    whole = dataclasses.replace(
-        rest, entry_sums=rest.entry_sums + _class_sums(vocabulary, weighted, rest.unit)
-    )
+    whole = rest.including(weighted)
     rest = dataclasses.replace(rest, vocabulary=_without(vocabulary, weighted))
 
-    # Only the held-back rows' terms need weights. One that only they hold is unknown, as it would be in a test row.
+    # Only the held-back rows' terms need weights. One that only they hold is unknown, as in a test row.
     term_ids, places = np.unique(queries.term_ids.astype(np.int64), return_inverse=True)
     queries = dataclasses.replace(queries, term_ids=places.astype(np.int32))
     known = rest.vocabulary.document_frequencies[term_ids, None] > 0
@@ -77,17 +74,13 @@ def _vectors(held: Sequence[HeldBackRows], vectorizer: Vectorizer) -> Vectors:
     return Vectors.concatenate(parts).collapsed()
 
 
-def _class_sums(vocabulary: TermStatistics, vectors: Vectors, unit: float) -> Int64s:
-    entry_sums = np.zeros(len(vocabulary.class_ids), np.int64)
-    add_class_sums(entry_sums, vocabulary, vectors, unit)
-    return entry_sums
-
-
 def _without(vocabulary: TermStatistics, vectors: Vectors) -> TermStatistics:
     """With these rows taken out of the document counts."""
     counts = vocabulary.counts.copy()
     presence = dataclasses.replace(vectors, weights=np.ones_like(vectors.weights))
-    counts[:, DOCUMENTS] -= _class_sums(vocabulary, presence, 1.0)
+    held_counts = np.zeros(len(counts), np.int64)
+    add_class_sums(held_counts, vocabulary, presence, 1.0)
+    counts[:, DOCUMENTS] -= held_counts
     held_documents = np.bincount(vectors.class_ids, vectors.copies, len(vocabulary.classes)).astype(np.int64)
     return dataclasses.replace(
         vocabulary, counts=counts, class_documents=vocabulary.class_documents - held_documents

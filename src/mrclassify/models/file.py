@@ -65,8 +65,8 @@ def _check_header(header: bytes, name: str) -> None:
     version = _HEADER.unpack(header)[1]
     if version != FORMAT_VERSION:
         raise InputError(
-            f"{name}: the model has format version {version}, and this release reads version {FORMAT_VERSION}. "
-            "Upgrade mrclassify."
+            f"{name}: the model has format version {version}, and this release reads version "
+            f"{FORMAT_VERSION}. Upgrade mrclassify."
         )
 
 

@@ -49,7 +49,7 @@ def write_tsv(stream: BinaryIO, header: list[str], batches: Batches) -> None:
 
 
 def write_csv(stream: BinaryIO, header: list[str], batches: Batches) -> None:
-    """With the BOM by which Excel knows UTF-8, and an apostrophe before text that it would run as a formula."""
+    """With the BOM by which Excel knows UTF-8, and an apostrophe before what it would run as a formula."""
     stream.write(codecs.BOM_UTF8)
     writer = csv.writer(codecs.getwriter("utf-8")(stream))
     writer.writerow(_inert(header))

@@ -58,7 +58,7 @@ class PredictionTable:
         ]
 
     def columns(self, predictions: Predictions, first_row: int | None) -> list[Any]:
-        """Lists of strings, and arrays of probabilities. Without ids, rows count from ``first_row``, if any."""
+        """Lists of strings, and arrays of probabilities. Rows with no id count from ``first_row``."""
         count = len(predictions)
         if predictions.ids is not None:
             ids = predictions.ids.tolist()

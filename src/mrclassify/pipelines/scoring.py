@@ -88,10 +88,11 @@ def evaluate(
     if evaluation.leaked_rows:
         leaked = round(evaluation.leaked_rows * evaluation.rows / evaluation.checked_rows)
         log.warning(
-            "%s of the %s test rows (%.1f%%) repeat a training row, which flatters the scores.",
+            "%s of the %s test rows (%.1f%%) have the same %s as a training row, which flatters the scores.",
             f"{'' if evaluation.checked_rows == evaluation.rows else 'About '}{leaked:,}",
             f"{evaluation.rows:,}",
             100 * leaked / evaluation.rows,
+            "words" if model.settings.kind == "text" else "values",
         )
     _note_unknown(evaluation.unknown_rows, evaluation.rows)
     return evaluation

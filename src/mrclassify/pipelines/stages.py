@@ -39,6 +39,7 @@ def write_stages(
     def documents() -> Lines:
         for load in source.batches():
             rows = load() if subset is None else subset.apply(load())
+            assert rows.labels is not None and rows.texts is not None
             yield from zip(
                 rows.labels.tolist(), tokenizer_for(settings).words(rows.texts).tolist(), strict=True
             )

@@ -52,5 +52,6 @@ def _statistics_of(model: Model) -> TermStatistics:
     else:
         cause = "its vocabulary was selected or filtered, so the counts of the other terms are gone"
     raise InputError(
-        f"This model cannot be updated: {cause}. Train again on all the rows, or use --method nb with no selection."
+        f"This model cannot be updated: {cause}. Train again on all the rows, "
+        "or use --method nb with no selection."
     )

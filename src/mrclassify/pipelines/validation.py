@@ -26,7 +26,7 @@ FIGURES = ("accuracy", "macro_f1", "macro_auc")
 def validate(
     source: Source, settings: Settings, runner: Runner, folds: int = 10, repeats: int = 1, seed: int = 0
 ) -> dict[str, Any]:
-    """JSON values: ``folds`` (each one's scores), their ``mean`` and ``deviation``, and pooled ``classes``."""
+    """JSON values: the mean scores, their ``deviation``, each of the ``folds``, and pooled ``classes``."""
     data = prepare(source, settings, runner)
     sample = ClassSample.merge(runner.collect(ClassSampleJob, data, settings))
     label_check(source)(sample.sizes)

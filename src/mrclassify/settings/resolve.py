@@ -25,7 +25,7 @@ def required_kind(options: Mapping[str, Any], preset: str | None = None) -> Kind
     return kind_of(method) if method in METHOD_DEFAULTS else None
 
 
-def resolve(options: Mapping[str, Any], preset: str | None = None, kind: Kind = "text") -> Settings:
+def resolve(options: Mapping[str, Any], preset: str | None = None, kind: str = "text") -> Settings:
     """Options have the names of ``Settings``' fields. Those read from a file may be its path."""
     from_preset = _read_preset(preset)
     method = options.get("method") or from_preset.get("method") or DEFAULT_METHODS[kind]
@@ -90,6 +90,6 @@ def _read_value(name: str, value: Any) -> Any:
 def _describe_unusable(name: str, method: str) -> str:
     for group, (_, methods) in GROUPS.items():
         if name in {field.name for field in dataclasses.fields(group)}:
-            return f"{flag_of(name)} applies to --method {', '.join(methods)}, not {method}; drop it or the method."
+            return f"{flag_of(name)} applies to --method {', '.join(methods)}, not {method}; change one."
     close = difflib.get_close_matches(name, option_names(method), n=1)
     return f"There is no option {name!r}." + (f" Did you mean {close[0]!r}?" if close else "")

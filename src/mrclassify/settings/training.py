@@ -26,7 +26,7 @@ METHOD_DEFAULTS: dict[str, dict[str, Any]] = {
     "knn": {"weighting": "log-tfidf", "select": "improved-chi-scaled"},
     "grid-gaussian": {},
 }
-DEFAULT_METHODS: dict[Kind, str] = {"text": "nbsvm", "numbers": "grid-gaussian"}
+DEFAULT_METHODS = {"text": "nbsvm", "numbers": "grid-gaussian"}
 BAYES_METHODS = ("nb", "complement-nb", "inbcs")
 TEXT_METHODS = ("nbsvm", *BAYES_METHODS, "knn")
 

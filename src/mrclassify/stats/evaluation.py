@@ -84,7 +84,7 @@ class Evaluation:
         names, codes = rows.labels.names, rows.labels.codes
         mistakes = [
             Mistake(float(confidence[row]), names[codes[row]], classes[predicted[row]], _excerpt(rows, row))
-            for row in wrong
+            for row in wrong.tolist()
         ]
         odds = _tally_odds(probabilities, truth)
         return Evaluation(classes, confusion, odds, reliability.astype(np.int64), _most_confident(mistakes))

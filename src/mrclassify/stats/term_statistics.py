@@ -20,7 +20,7 @@ _SLAB_CELLS = 1 << 16
 
 @record
 class TermStatistics:
-    """Sparse: term ``t`` has the entries ``offsets[t]:offsets[t + 1]``, one for each class that it occurs in."""
+    """Sparse: term ``t`` has the entries ``offsets[t]:offsets[t + 1]``, one for each class it occurs in."""
 
     classes: list[str]  # sorted
     class_documents: Int64s
@@ -152,11 +152,10 @@ class TermStatistics:
         step = max(_SLAB_CELLS // len(self.classes), 1)
         return (term_ids[start : start + step] for start in range(0, len(term_ids), step))
 
-    def dense(self, entry_values: Int64s, term_ids: Int64s, classes: range | None = None) -> Float64s:
+    def dense(self, entry_values: Int64s, term_ids: Int64s) -> Float64s:
         """Terms by classes, from an integer for each entry; 0 where a term is not in a class."""
-        classes = classes or range(len(self.classes))
-        table = np.zeros((len(term_ids), len(classes)))
-        _scatter(self.offsets, self.class_ids, entry_values, term_ids, classes.start, table)
+        table = np.zeros((len(term_ids), len(self.classes)))
+        _scatter(self.offsets, self.class_ids, entry_values, term_ids, table)
         return table
 
 
@@ -254,11 +253,7 @@ def _merge_entries(
 
 
 @kernel
-def _scatter(
-    offsets: Int64s, class_ids: Int32s, values: Int64s, term_ids: Int64s, first_class: int, table: Float64s
-) -> None:
+def _scatter(offsets: Int64s, class_ids: Int32s, values: Int64s, term_ids: Int64s, table: Float64s) -> None:
     for row in range(len(term_ids)):
         for entry in range(offsets[term_ids[row]], offsets[term_ids[row] + 1]):
-            column = class_ids[entry] - first_class
-            if 0 <= column < table.shape[1]:
-                table[row, column] = values[entry]
+            table[row, class_ids[entry]] = values[entry]

@@ -30,10 +30,16 @@ class Vectors:
         buffers, offsets = [bytearray() for _ in types], []
         for part in parts:
             offsets.append(part.offsets)
-            arrays = (part.term_ids, part.weights, part.fingerprints, part.class_ids, part.copies)
+            arrays: tuple[np.ndarray, ...] = (
+                part.term_ids,
+                part.weights,
+                part.fingerprints,
+                part.class_ids,
+                part.copies,
+            )
             for buffer, array in zip(buffers, arrays, strict=True):
                 buffer += array.data
-        return Vectors(join_offsets(offsets), *map(np.frombuffer, buffers, types))  # type: ignore[arg-type]
+        return Vectors(join_offsets(offsets), *map(np.frombuffer, buffers, types))
 
     def __len__(self) -> int:
         return len(self.fingerprints)
