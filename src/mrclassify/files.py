@@ -17,14 +17,30 @@ def atomic_write(path: str | Path) -> Iterator[BinaryIO]:
             yield stream
         return
     target = target.resolve()
-    draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.tmp")
+    draft = target.with_name(f".{target.name[:50]}.{secrets.token_hex(4)}.tmp")
     try:
-        with open(draft, "xb") as stream:
+        nameless = _open_nameless(target.parent)
+        with nameless or open(draft, "xb") as stream:
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
+            if nameless:
+                # Naming a folder descriptor is what makes Python follow the link.
+                os.link(f"/proc/self/fd/{stream.fileno()}", draft, src_dir_fd=stream.fileno())
         if target.exists():
             draft.chmod(target.stat().st_mode)
         draft.replace(target)
+    except OSError as error:
+        raise OSError(
+            f"{path}: cannot write it: {error.strerror or error}. Any old file is unchanged."
+        ) from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _open_nameless(folder: Path) -> BinaryIO | None:
+    """Linux can keep a file out of its folder until it is complete, so that a kill leaves no draft."""
+    if hasattr(os, "O_TMPFILE") and os.path.isdir("/proc/self/fd"):
+        with contextlib.suppress(OSError):
+            return open(os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o666), "wb")
+    return None

@@ -21,13 +21,8 @@ _MODULES = {"knn": "knn", "grid-gaussian": "grid"}
 
 
 def save_model(model: Model, path: str | Path) -> None:
-    try:
-        with atomic_write(path) as stream:
-            write_model(model, stream)
-    except OSError as error:
-        raise InputError(
-            f"{path}: cannot write the model: {error.strerror}. Any old model is unchanged."
-        ) from error
+    with atomic_write(path) as stream:
+        write_model(model, stream)
 
 
 def write_model(model: Model, stream: BinaryIO) -> None:
