@@ -51,4 +51,6 @@ def settle_arff(
         label=labels[-1] if labels else None,
     )
     columns = columns_of(sample_rows(b"\n".join(body), separator, layout.quote), len(names))
-    return Roles(file, names, columns, options, expect).settle(layout, listed.get("input", [])), above
+    return Roles(file, names, columns, options, replace(expect, kind="numbers")).settle(
+        layout, listed.get("input", [])
+    ), above

@@ -51,14 +51,15 @@ class Roles:
         ]
         free = [at for at in range(layout.width) if at not in (label, row_id, *features)]
         free = [at for at in free if self.columns[at].cells or (self.header and self.header[at])] or free
-        for at in list(free) if self.header else ():
-            if names.is_id(self.header[at]) and len(free) + len(features) > 1:
-                row_id = at if row_id is None else row_id
-                free.remove(at)
-            elif names.is_row_number(self.header[at]) and self.columns[at].is_serial and len(free) > 1:
-                free.remove(at)
+        ids = self.id_columns(free)[: max(len(free) + len(features) - 1, 0)]
+        free = [at for at in free if at not in ids]
+        if row_id is None:
+            row_id = next((at for at in ids if names.is_id(self.header[at])), None)
         candidates = features or [at for at in free if at not in kept]
         kind = expect.kind or ("text" if texts or not self.are_numbers(candidates, label) else "numbers")
+        present = [self.columns[at] for at in candidates if self.columns[at].present]
+        if kind == "numbers" and present and not features and not any(one.number_share for one in present):
+            raise self.error("holds text, but this method, model or format takes numbers")
         if label is None:
             label = self.label(free, kind, bool(features))
         if not features:
@@ -103,6 +104,16 @@ class Roles:
         problem = "names several columns; give a number" if found else "names no column"
         raise self.error(f"{flag} {name} {problem}: {self.listing()}")
 
+    def id_columns(self, free: list[int]) -> list[int]:
+        """The columns that identify rows and so are never features, a plain ``id`` first."""
+        named = sorted((at for at in free if self.header), key=lambda at: len(self.header[at]))
+        return [
+            at
+            for at in named
+            if names.is_id(self.header[at])
+            or (names.is_row_number(self.header[at]) and self.columns[at].is_serial)
+        ]
+
     def named_attributes(self) -> list[int]:
         """The columns of the model's attributes, where both the model and the table name theirs."""
         wanted = list(self.expect.attributes or ())
@@ -132,28 +143,35 @@ class Roles:
         """Whether the features are meant as numbers, so that a word among them is an error and not text."""
         found = [self.columns[at] for at in columns]
         if label is None and self.expect.labelled and found:
-            found.remove(
-                self.columns[named[0]] if (named := self.named_label(columns)) else self.wordiest(found)
-            )
+            named = self.named_label(columns)
+            wordiest = min(found, key=lambda column: (column.number_share, not column.repeats_or_is_small))
+            if not named and len(found) == 2 and wordiest.number_share < 1:
+                other = found[wordiest is found[0]]
+                fewer = len(other.counts) < len(wordiest.counts)
+                if other.could_be_label and (fewer or other is found[0]):
+                    return False  # a numbered class and a text
+            if not named and wordiest.is_prose:
+                return False
+            found.remove(self.columns[named[0]] if named else wordiest)
         shares = [column.number_share for column in found if column.present]
         if any(column.is_prose for column in found) or not shares:
             return False
         return statistics.fmean(shares) >= (0.5 if len(shares) > 1 else 0.9)
 
-    @staticmethod
-    def wordiest(columns: list[Column]) -> Column:
-        return min(
-            columns,
-            key=lambda column: (column.is_prose or not column.repeats_or_is_small, column.number_share),
-        )
-
     def named_label(self, free: list[int]) -> list[int]:
         header = {at: self.header[at] for at in free if self.header}
-        found = names.label_columns(header, ranks=3)
-        found = found or [at for at in names.label_columns(header) if self.columns[at].could_be_label]
-        return found or [
-            at for at in header if names.suggests_label(header[at]) and self.columns[at].could_be_label
-        ]
+        if found := names.label_columns(header, ranks=3):
+            return found
+        possible = [at for at in header if self.columns[at].could_be_label]
+        found = names.label_columns({at: header[at] for at in possible})
+        found = found or [at for at in possible if names.suggests_label(header[at])]
+        if found and len(free) > 2 and self.columns[found[0]].number_share == 1:
+            # A `y` may be a coordinate, if another column holds words that repeat.
+            words = [at for at in possible if self.columns[at].number_share == 0]
+            found += [
+                at for at in words if not (self.columns[at].is_wordy or names.suggests_text(header[at]))
+            ]
+        return found
 
     def label(self, free: list[int], kind: str, features_known: bool) -> int | None:
         expect = self.expect
@@ -208,6 +226,10 @@ class Roles:
         if not features:
             raise self.error(f"has nothing but labels: {self.listing()}. Check --separator and --format")
         if kind == "numbers":
+            if not self.header and features[0] == 0 and len(features) > 1 and self.columns[0].counts_rows:
+                raise self.error(
+                    "column 1 counts the rows. Add --id-column 1, or a header if it is an attribute"
+                )
             if expect.attributes and len(features) != len(expect.attributes):
                 raise self.error(
                     f"has {len(features)} columns of features, and the model takes {len(expect.attributes)}: "
@@ -215,7 +237,8 @@ class Roles:
                 )
         elif len(features) > 1:
             longest = max(features, key=lambda at: self.columns[at].mean_bytes)
-            texts = [at for at in features if self.columns[at].is_prose or at == longest]
+            named = [at for at in features if self.header and names.suggests_text(self.header[at])]
+            texts = named or [at for at in features if self.columns[at].is_prose or at == longest]
             flags = " ".join(self.flag("--text-column", at) for at in texts)
             if not expect.labelled and label is None and len(features) == 2:
                 other = next(at for at in features if at != longest)

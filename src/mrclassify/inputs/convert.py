@@ -114,7 +114,8 @@ def _repeated_headers(table: Table, layout: Layout) -> Bools:
     column = max(layout.features)
     start, end = table.bounds[:, column].T
     rows = np.flatnonzero(initials[table.data.take(start, mode="clip")])
-    rows = rows[np.isin(end[rows] - start[rows], [len(name.encode()) for name in layout.header])]
+    lengths = np.array([len(name.encode()) for name in layout.header])
+    rows = rows[((end[rows] - start[rows])[:, None] == lengths).any(axis=1)]
     cells, codes = distinct(table.data, table.bounds[rows, column])
     for row in rows[np.array([plain_name(cell) in names for cell in cells], np.bool_)[codes]].tolist():
         found = [plain_name(cell) for cell in table.row(row)]

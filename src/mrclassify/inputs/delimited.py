@@ -15,6 +15,7 @@ from mrclassify.kernels import kernel, subkernel
 
 TAB, LF, CR, SPACE, BACKSLASH = 9, 10, 13, 32, 92
 BROKEN_QUOTE = -1
+_STRIDE = 64
 
 OPEN_QUOTE = (
     "a quoted value is not closed where it should be. Double the quotes inside it; "
@@ -35,19 +36,15 @@ class SampleRow(NamedTuple):
 
 def count_lines(block: bytes) -> int:
     """The line ends in a block: LF, CRLF or CR."""
-    data = np.frombuffer(block, np.uint8)
-    count = np.count_nonzero(data == LF)
-    if b"\r" in block:
-        count += np.count_nonzero((data[:-1] == CR) & (data[1:] != LF)) + block.endswith(b"\r")
-    return int(count)
+    return _count_lines(np.frombuffer(block, np.uint8))
 
 
 def split(
     block: bytes, separator: str, quote: str, width: int, greedy: int = -1, keep_blank: bool = False
 ) -> Split:
     """Cut a block into rows of ``width`` cells. Column ``greedy``, if any, takes in surplus cells."""
-    data = np.empty(len(block) + 1, np.uint8)  # a last LF ends every scan
-    data[:-1], data[-1] = np.frombuffer(block, np.uint8), LF
+    data = np.empty(len(block) + _STRIDE, np.uint8)  # a padding of LFs ends every scan
+    data[:-_STRIDE], data[-_STRIDE:] = np.frombuffer(block, np.uint8), LF
     capacity = count_lines(block) + 1
     bounds = np.empty((capacity, width, 2), np.int64)
     lines, counts, starts = np.empty((3, capacity), np.int64)
@@ -79,7 +76,7 @@ def read_delimited(block: bytes, layout: Layout) -> Table:
             )
         elif counts[row] < width or not is_greedy:
             table.faults[row] = (
-                f"the row has {counts[row]} columns where the others have {width}. "
+                f"the row has {counts[row]} of {width} columns. "
                 "Give it every column, and quote any value that holds the separator"
             )
     return table
@@ -88,9 +85,9 @@ def read_delimited(block: bytes, layout: Layout) -> Table:
 def sample_rows(block: bytes, separator: str, quote: str) -> list[SampleRow]:
     """The first rows that are not blank, however many cells each has."""
     _, counts, starts = split(block, separator, quote, 1)
-    limit = min(1000, max(30, 10_000 // int(counts[:30].max(initial=1))))
+    limit = min(500, max(50, 5000 // int(counts[:30].max(initial=1))))
     block = block[: starts[limit]] if len(starts) > limit else block
-    most = max((line.count(separator.encode()) for line in block.splitlines()), default=0) if separator else 0
+    most = max((line.count(separator.encode()) for line in block.splitlines()), default=0)
     table, counts, _ = split(block, separator, quote, min(max(most + 1, counts[:limit].max(initial=1)), 2000))
     return [
         SampleRow(line, [cell.strip() for cell in table.row(row, max(count, 0))])
@@ -105,6 +102,29 @@ def whole_rows(block: bytes, separator: str, quote: str) -> int:
         starts = split(block[:end], separator, quote, 1).starts
         return int(starts[-1]) if len(starts) else end
     return end
+
+
+@kernel
+def _count_lines(data: Bytes) -> int:
+    count = 1 if len(data) and (data[-1] == LF or data[-1] == CR) else 0
+    for at in range(len(data) - 1):
+        byte, following = data[np.uint64(at)], data[np.uint64(at + 1)]
+        count += (byte == np.uint8(LF)) | ((byte == np.uint8(CR)) & (following != np.uint8(LF)))
+    return count
+
+
+@subkernel
+def _next_stop(data: Bytes, at: int, byte: int) -> int:
+    """Where ``byte``, or a control character up to CR, is next found."""
+    while True:
+        for step in range(at, at + _STRIDE):
+            if data[np.uint64(step)] <= CR or data[np.uint64(step)] == byte:
+                return step
+        stops = False
+        while not stops:  # a long cell: this loop runs on vectors
+            at += _STRIDE
+            for step in range(_STRIDE):
+                stops |= (data[np.uint64(at + step)] <= np.uint8(CR)) | (data[np.uint64(at + step)] == byte)
 
 
 @subkernel
@@ -130,7 +150,7 @@ def _split(
     starts: Int64s,
 ) -> tuple[int, int]:
     """Fill the arrays, unquoting cells in place. Return the rows kept and the rows seen."""
-    size, width, first = len(data) - 1, bounds.shape[1], mark[0]
+    size, width, first = len(data) - _STRIDE, bounds.shape[1], mark[0]
     spaced = first == SPACE and len(mark) == 1
     at = row = line = seen = size - size  # not the literal 0, for which _is_mark would compile again
     while at < size:
@@ -147,19 +167,24 @@ def _split(
             quote, end, text_from, opened = data[at], -1, at, line
             if quotes[quote]:
                 start = end = at = at + 1
-                while at < size and not (data[at] == quote and data[at + 1] != quote):
+                while True:
+                    stop = _next_stop(data, at, quote)
+                    for step in range(stop - at if end < at else 0):
+                        data[np.uint64(end + step)] = data[np.uint64(at + step)]
+                    at, end = stop, end + stop - at
+                    if at == size or (data[at] == quote and data[at + 1] != quote):
+                        break
                     line += data[at] == LF or (data[at] == CR and data[at + 1] != LF)
                     data[end] = data[at]
-                    at += 1 + (data[at] == quote)
+                    at += 1 + (data[end] == quote)
                     end += 1
                 broken = broken or at == size
                 at += at < size
             rest = at
             while True:
-                byte = data[np.uint64(at)]
-                if byte <= CR or byte == first:  # noqa: SIM102 (one cheap test passes most bytes)
-                    if byte == LF or byte == CR or _is_mark(data, at, mark):  # noqa: SIM109
-                        break
+                at = _next_stop(data, at, first)
+                if data[at] == LF or data[at] == CR or _is_mark(data, at, mark):
+                    break
                 at += 1
             if end < 0:
                 end = at

@@ -19,6 +19,10 @@ _MAX_TITLE_ROWS = 10
 Verdict = Literal["data", "not a header", "unclear", "likely", "header"]
 
 
+class NoRows(Exception):
+    """A table has a header and nothing else, as an empty part of a job's output may."""
+
+
 def settle_table(
     file: str, rows: list[SampleRow], layout: Layout, options: ReadingOptions, expect: Expectation
 ) -> tuple[Layout, int]:
@@ -34,13 +38,11 @@ def settle_table(
             layout = layout.with_usual_header()
         return layout, 0
     header, body = rows[top].cells, rows[top + 1 :]
+    if not body:
+        raise NoRows
     width = max(_used(header), min(width, len(header)))
     header = header[:width]
-    if (
-        all(_used(row.cells) == width + 1 for row in body)
-        and body
-        and columns_of(body, width + 1)[0].is_serial
-    ):
+    if all(_used(row.cells) == width + 1 for row in body) and columns_of(body, width + 1)[0].is_serial:
         header = ["", *header]  # R leaves its row names out of the header
     layout = Roles(file, header, columns_of(body, len(header)), options, expect).settle(layout)
     return replace(layout, header=header), rows[top].line + 1 + "".join(header).count("\n")
@@ -78,6 +80,9 @@ def _header_row(
             continue
         verdict = _judge(cells, below, width, layout, options, expect)
         if verdict != "data" and _used(cells) < width - 1 and not any(map(names.is_usual, cells)):
+            continue
+        fuller = len(below) > 1 and sum(map(bool, below[0].cells)) > filled and verdict != "data"
+        if fuller and _judge(below[0].cells, below[1:], width, layout, options, expect) == "header":
             continue
         if verdict == "header" or (titled and (verdict == "likely" or options.header)):
             return top

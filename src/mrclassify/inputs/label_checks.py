@@ -6,6 +6,7 @@ from mrclassify.errors import InputError
 from mrclassify.inputs.convert import shown
 from mrclassify.inputs.layout import Layout
 from mrclassify.inputs.limits import MAX_CLASSES
+from mrclassify.inputs.names import plain_name
 from mrclassify.rows import Labels
 
 
@@ -16,6 +17,12 @@ def check_batch(name: str, layout: Layout, labels: Labels, classes_so_far: int) 
         sizes = np.bincount(labels.codes, minlength=len(labels.names)).tolist()
         check_repeats(name, layout, dict(zip(labels.names, sizes, strict=True)))
         check_count(name, layout, classes_so_far)
+
+
+def check_totals(name: str, layout: Layout, sizes: dict[str, int]) -> None:
+    for label, size in sizes.items() if layout.kind == "numbers" else ():
+        if size == 1 and plain_name(label).rstrip(":") in ("total", "grandtotal", "sum", "合计", "总计"):
+            raise InputError(f"{name}: the one row labelled {label!r} looks like a row of totals. Remove it.")
 
 
 def check_repeats(name: str, layout: Layout, sizes: dict[str, int]) -> None:

@@ -60,6 +60,10 @@ class Layout:
             )
         if "é".encode(options.encoding) not in (b"\xc3\xa9", b"\xef\xbb\xbf\xc3\xa9"):
             raise InputError("A job run alone reads UTF-8. Give it the output of `mrclassify pack`.")
+        if options.format in ("lines", "fasttext") and kind == "numbers":
+            raise InputError(f"--format {options.format} holds text, but this job takes numbers.")
+        if options.format == "lines" and labelled:
+            raise InputError("--format lines has no labels, which this job needs.")
         if options.format == "fasttext" and not labelled:
             return replace(Layout.plain(labelled=False), format="fasttext")
         label = _position(options.label_column) if options.label_column else None

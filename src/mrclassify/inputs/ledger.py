@@ -7,6 +7,7 @@ import logging
 import threading
 from collections import Counter
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from mrclassify.errors import InputError
 from mrclassify.files import atomic_write
@@ -14,6 +15,9 @@ from mrclassify.inputs.convert import Parsed, shown
 from mrclassify.settings.reading import ReadingOptions
 
 log = logging.getLogger(__name__)
+
+# Inputs that are read with the same options, such as training and test rows, share the named file.
+_LISTED: WeakKeyDictionary[ReadingOptions, list[tuple[str, str, str]]] = WeakKeyDictionary()
 
 
 class Ledger:
@@ -47,12 +51,15 @@ class Ledger:
         """List the skipped rows in the file that the user named, or else in one that replaces none."""
         if not (bad := self._in_order()):
             return
+        listed = bad
+        if self._options.bad_rows_file:
+            listed = _LISTED[self._options] = list(dict.fromkeys(_LISTED.get(self._options, []) + bad))
         names = (Path(f"bad-rows{f'-{number}' if number > 1 else ''}.tsv") for number in itertools.count(1))
         path = self._options.bad_rows_file or next(name for name in names if not name.exists())
         text = io.StringIO()
         writer = csv.writer(text, delimiter="\t", lineterminator="\n", quoting=csv.QUOTE_ALL)
         writer.writerow(("place", "cause", "row"))
-        for cells in bad:
+        for cells in listed:
             # A spreadsheet would run a cell that starts like a formula.
             writer.writerow("'" + cell if cell.lstrip().startswith(tuple("=+-@")) else cell for cell in cells)
         try:

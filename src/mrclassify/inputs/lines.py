@@ -63,6 +63,8 @@ def blocks(
 ) -> Iterator[tuple[int, bytes]]:
     """Cut a stream into blocks of whole rows, each with the number of lines before it."""
     line, rest = 0, b""
+    if layout.format == "libsvm":  # its short lines become whole rows
+        size = size // (1 + layout.width // 20)
     # Doubling keeps the time linear in the length of a long row.
     while more := read(max(size, min(len(rest), MAX_DOCUMENT_BYTES + 2 - len(rest)))):
         block = rest + more
@@ -126,6 +128,8 @@ def _table(block: bytes, layout: Layout) -> Table:
         block = re.sub(rb"(?<![^\r\n])[ \t]*%[^\r\n]*", b" ", block)
     if layout.format == "fasttext" and layout.label is None:
         block = re.sub(LABEL_PREFIX.encode() + rb"\S*[ \t]*", b" ", block)
+    elif layout.format == "fasttext" and not block.isascii():  # a label ends at any kind of space
+        block = re.sub(rb"(%s\S+?)(?:\xc2\xa0|\xe3\x80\x80)" % LABEL_PREFIX.encode(), rb"\1 ", block)
     table = read_delimited(block, layout)
     if layout.format == "fasttext" and layout.labelled and block.count(LABEL_PREFIX.encode()) > len(table):
         for row in range(len(table)):

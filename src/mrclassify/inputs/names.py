@@ -16,7 +16,14 @@ _TEXT_NAMES = {
     *("文本", "内容", "正文", "标题", "评论", "句子", "新闻", "內容", "標題", "評論"),
 }
 _ID_NAMES = {"id", "rowid", "docid", "uuid", "编号", "序号"}
-_ROW_NUMBER_NAMES = {"", "unnamed:0", "indexlevel0"}  # as pandas and R save an index
+_ROW_NUMBER_NAMES = {
+    "",
+    "unnamed:0",
+    "indexlevel0",
+    "index",
+    "no",
+    "no.",
+}  # the first three from pandas and R
 
 
 def plain_name(name: str) -> str:
@@ -46,7 +53,11 @@ def is_usual(name: str) -> bool:
 
 
 def is_id(name: str) -> bool:
-    return plain_name(name) in _ID_NAMES
+    if suggests_label(name):
+        return False
+    return (
+        plain_name(name) in _ID_NAMES or re.fullmatch(r"\w+([_ ](?i:id)|(?<=[a-z])I[dD])", name) is not None
+    )
 
 
 def is_row_number(name: str) -> bool:

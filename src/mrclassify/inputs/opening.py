@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from mrclassify.errors import InputError
+from mrclassify.inputs.header import NoRows
 from mrclassify.inputs.layout import Expectation, Layout
 from mrclassify.inputs.names import label_columns
 from mrclassify.inputs.parts import Part, open_lines, read_head
@@ -55,7 +56,7 @@ class Inputs:
             if first := self._open(self._pending.pop(0), None):
                 self.first: Part = first
                 return
-        raise InputError(f"{self.name}: is empty. Give it at least one row.")
+        raise InputError(f"{self.name}: is empty: it has no rows. Check that it is the right input.")
 
     def parts(self) -> Iterator[Part]:
         yield self.first
@@ -119,7 +120,10 @@ class Inputs:
 
             part: Part | None = open_folder(item, self._options, expect)
         else:
-            part = self._open_file(item, expect, like)
+            try:
+                part = self._open_file(item, expect, like)
+            except NoRows:
+                return None
         if part and expect.kind and part.layout.kind != expect.kind:
             name = item[0].name if isinstance(item, list) else item.name
             raise InputError(

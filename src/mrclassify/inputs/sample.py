@@ -39,11 +39,20 @@ class Column:
     def is_serial(self) -> bool:
         return len(self.counts) == len(self.cells) and all(cell.isdecimal() for cell in self.cells)
 
+    @property
+    def counts_rows(self) -> bool:
+        counted = ([str(first + row) for row in range(len(self.cells))] for first in (0, 1))
+        return len(self.cells) >= SIZEABLE and self.cells in counted
+
     @cached_property
-    def is_prose(self) -> bool:
-        """Whether the cells are mostly different, and several words or Han characters each."""
+    def is_wordy(self) -> bool:
+        """Whether most cells hold several words or Han characters."""
         wordy = sum(" " in cell or (len(cell) > 4 and not cell.isascii()) for cell in self.cells)
-        return min(wordy, len(self.counts)) > len(self.cells) / 2 and self.number_share < 0.5
+        return wordy > len(self.cells) / 2 and self.number_share < 0.5
+
+    @property
+    def is_prose(self) -> bool:
+        return self.is_wordy and len(self.counts) > len(self.cells) / 2
 
     @property
     def repeats_or_is_small(self) -> bool:
@@ -67,7 +76,7 @@ class Column:
         fewer = len(first.counts) / max(len(self.counts), 1)
         if len(first.cells) >= SIZEABLE:
             return fewer > 1 and not self.is_prose and (ratio > 1 or not first.repeats_or_is_small)
-        return fewer > 1 and ratio > 1 and (first.is_prose or self.number_share == 1 or fewer >= 2.5)
+        return fewer > 1 and ratio > 1 and (first.is_wordy or self.number_share == 1 or fewer >= 2.5)
 
 
 def number_marks(file: str, columns: Sequence[Column], separator: str) -> tuple[str, str]:

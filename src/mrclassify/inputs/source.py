@@ -14,7 +14,7 @@ from mrclassify.arrays import offsets_of
 from mrclassify.errors import InputError
 from mrclassify.inputs.columns import numbered_attributes
 from mrclassify.inputs.convert import Parsed, shown
-from mrclassify.inputs.label_checks import check_batch, check_count, check_repeats
+from mrclassify.inputs.label_checks import check_batch, check_count, check_repeats, check_totals
 from mrclassify.inputs.layout import Expectation, Layout, comma_separated
 from mrclassify.inputs.ledger import Ledger
 from mrclassify.inputs.limits import BATCH_BYTES
@@ -194,6 +194,7 @@ def check_labels(source: Source, class_sizes: dict[str, int]) -> None:
         found = f"every row has the label {shown(next(iter(sizes)))}" if sizes else "there are no rows"
         read = source.summary(sum(sizes.values()), len(sizes))
         raise InputError(f"{source.name}: {found}, and training needs rows of two classes or more. {read}")
+    check_totals(source.name, source.layout, sizes)
     check_repeats(source.name, source.layout, sizes)
     check_count(source.name, source.layout, len(sizes))
 

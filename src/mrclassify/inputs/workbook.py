@@ -55,28 +55,20 @@ def _sheet(file: InputFile, wanted: str | None) -> tuple[str, list[list[Any]]]:
     try:
         with file.open_seekable() as stream:
             book = calamine.CalamineWorkbook.from_filelike(stream)
-        names = book.sheet_names
+        sheets = book.sheets_metadata
         if wanted is None:
-            shown = (
-                sheet.name
-                for sheet in book.sheets_metadata
-                if sheet.visible == calamine.SheetVisibleEnum.Visible
-            )
-            found = {name: sheet for name in shown if (sheet := book.get_sheet_by_name(name)).height}
-            if len(found) > 1:
-                choices = " or ".join(f"--sheet {shlex.quote(name)}" for name in found)
-                raise InputError(f"{file.name}: has {len(found)} sheets with cells. Add {choices}.")
+            names = [sheet.name for sheet in sheets if sheet.visible == calamine.SheetVisibleEnum.Visible]
         else:
-            chosen = [name for name in names if plain_name(name) == plain_name(wanted)]
-            chosen = chosen or [name for number, name in enumerate(names, 1) if str(number) == wanted]
-            if not chosen:
-                raise InputError(
-                    f"{file.name}: has no sheet {wanted!r}; it has {', '.join(map(repr, names))}."
-                )
-            found = {chosen[0]: book.get_sheet_by_name(chosen[0])}
-        for name, sheet in found.items():
-            return name, sheet.to_python(skip_empty_area=False) if sheet.height else []
-        return "", []
+            names = [sheet.name for sheet in sheets if plain_name(sheet.name) == plain_name(wanted)]
+            names = names or [sheet.name for number, sheet in enumerate(sheets, 1) if str(number) == wanted]
+        if not names:
+            raise InputError(f"{file.name}: has no sheet {wanted!r}; it has {str(book.sheet_names)[1:-1]}.")
+        loaded = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+        filled = [sheet for sheet in loaded if sheet.height]
+        if len(filled) > 1:
+            choices = " or ".join(f"--sheet {shlex.quote(sheet.name)}" for sheet in filled)
+            raise InputError(f"{file.name}: has {len(filled)} sheets with cells. Add {choices}.")
+        return (filled[0].name, filled[0].to_python(skip_empty_area=False)) if filled else ("", [])
     except calamine.CalamineError as error:
         raise InputError(
             f"{file.name}: is not a workbook that can be read ({error}). If it is an archive, unpack it."
