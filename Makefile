@@ -54,3 +54,5 @@ $(VENV)/files: FORCE | $(BIN)/pip
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
+
+include experiments/experiments.mk
