@@ -74,6 +74,12 @@ def test_numbers_are_bit_for_bit_what_float_gives():
     forms = ["{!r}", "{:.3f}", "{:.15g}", "{:.18e}", "{:+.2E}", " {:.0f}. ", "{:.30f}"]
     cells = [rng.choice(forms).format(rng.gauss(0, 1) * 10 ** rng.randint(-30, 30)) for _ in range(20_000)]
     cells += ["9007199254740993", "18446744073709551617", "1e-400", "5e-324", "-0", ".5", "1e22", "1e23"]
+    cells += [f"{rng.randrange(10**19)}e-{rng.randrange(24)}" for _ in range(20_000)]
+    # Exactly halfway between two doubles, and one unit to either side.
+    halves = [
+        (2 * rng.randrange(2**52, 2**53) + 1) * 5**places for places in (0, 1, 2, 3) for _ in range(500)
+    ]
+    cells += [f"{half + step}e-{at // 500}" for at, half in enumerate(halves) for step in (-1, 0, 1)]
     values = read_numbers(Table.of([[cell] for cell in cells], 1), [0], ".", "")
     assert values.tobytes() == np.array([float(cell) for cell in cells]).tobytes()
 

@@ -85,6 +85,11 @@ def test_a_partitioned_hive_table_is_read_in_place_from_the_head_of_one_file():
     assert pairs_of(rows_from_lines(lines, shipped(source.layout))) == rows
 
 
+def test_a_remote_folder_holds_lines_and_not_documents():
+    store = Store({"hdfs:///t/may/1.txt": b"a\tone\nb\ttwo\n"})
+    assert read("hdfs:///t", remote=store).pairs == [("a", "one"), ("b", "two")]
+
+
 def test_a_label_that_is_only_in_a_partitions_name_is_refused():
     with pytest.raises(InputError, match="partition's name"):
         read("s3://b/t", remote=Store({"s3://b/t/label=a/part-0": b"1.5,1\n2.5,1\n"}))

@@ -9,11 +9,13 @@ import numpy as np
 from mrclassify.arrays import Bytes, Float64s, Int64s
 from mrclassify.inputs.distinct import distinct
 from mrclassify.inputs.table import Table
-from mrclassify.kernels import kernel
+from mrclassify.kernels import kernel, subkernel
 
 MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n"})
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.ASCII)
+_TOO_MANY_DIGITS = 9 * 10**17  # one more could overflow
+_SPLITTER = 2.0**27 + 1
 _POWERS = np.array([float(10**power) for power in range(23)])
 # What the kernel leaves in place of a value that it does not settle.
 _LONG, _OTHER = -np.inf, np.inf
@@ -44,12 +46,15 @@ def read_numbers(table: Table, columns: list[int], decimal_marks: str, thousands
     if not _parse(table.data, table.bounds, chosen, *marks, _POWERS, values):
         return values
     flat = values.reshape(-1)
-    bounds = np.take(table.bounds, chosen, axis=1).reshape(-1, 2)
     other, long = np.flatnonzero(flat == _OTHER), np.flatnonzero(flat == _LONG)
+
+    def bounds_of(cells: Int64s) -> Int64s:
+        return table.bounds[cells // len(chosen), chosen[cells % len(chosen)]]
+
     if len(long):
-        flat[long] = _parse_long(table, np.take(bounds, long, axis=0))
+        flat[long] = _parse_long(table, bounds_of(long))
     if len(other):
-        cells, codes = distinct(table.data, bounds[other])
+        cells, codes = distinct(table.data, bounds_of(other))
         flat[other] = np.array([to_number(cell, decimal_marks, thousands_mark) for cell in cells])[codes]
     return values
 
@@ -64,6 +69,25 @@ def _parse_long(table: Table, bounds: Int64s) -> Float64s:
     return np.frombuffer(values.buffers()[1], np.float64, len(cells))
 
 
+@subkernel
+def _divide(whole: int, power: float) -> float:
+    """The double nearest to ``whole / power``, or _LONG if two are too close to call.
+
+    ``whole`` has more bits than a double, so a first quotient is corrected by its remainder, which
+    splitting each factor in halves gives exactly (Dekker's product).
+    """
+    rounded = np.float64(whole)
+    quotient = rounded / power
+    quotient_high = quotient * _SPLITTER - (quotient * _SPLITTER - quotient)
+    power_high = power * _SPLITTER - (power * _SPLITTER - power)
+    quotient_low, power_low, product = quotient - quotient_high, power - power_high, quotient * power
+    lost = quotient_high * power_high - product + quotient_high * power_low + quotient_low * power_high
+    remainder = rounded - product - (lost + quotient_low * power_low)
+    correction = (remainder + (whole - np.int64(rounded))) / power
+    value = quotient + correction * (1 + 1e-12)
+    return value if value == quotient + correction * (1 - 1e-12) else _LONG
+
+
 @kernel
 def _parse(
     data: Bytes,
@@ -74,9 +98,9 @@ def _parse(
     powers: Float64s,
     out: Float64s,
 ) -> int:
-    """Settle the numbers whose digits and power of ten are both exact doubles, and count the rest.
+    """Settle the numbers that fit 64 bits and an exact power of ten, and count the rest.
 
-    One multiplication or division then rounds correctly (Clinger, 1990).
+    Where the digits are an exact double too, one multiplication or division rounds correctly.
     """
     unsettled = 0
     for row in range(out.shape[0]):
@@ -92,10 +116,11 @@ def _parse(
                 continue
             negative = data[at] == 45
             at += negative or data[at] == 43
-            first, whole, mark, power = at, 0, -1, 0
+            first, whole, mark, power, too_long = at, 0, -1, 0, False
             while at < end:
                 byte = data[np.uint64(at)]
                 if 48 <= byte <= 57:
+                    too_long |= whole >= _TOO_MANY_DIGITS
                     whole = whole * 10 + (byte - 48)
                 elif mark < 0 and (byte == point or byte == other_point):  # noqa: SIM109
                     mark = at
@@ -113,12 +138,13 @@ def _parse(
                 scale += -power if sign == 45 else power
             if at < end or digits == 0:
                 value = _OTHER
-                unsettled += 1
-            elif digits > 18 or whole > 2**53 or not -22 <= scale <= 22:
+            elif too_long or not -22 <= scale <= (22 if whole <= 2**53 else 0):
                 value = _LONG
-                unsettled += 1
+            elif whole > 2**53:
+                value = _divide(whole, powers[-scale])
             else:
                 value = whole / powers[-scale] if scale < 0 else whole * powers[scale]
-                value = -value if negative else value
-            out[row, place] = value
+            settled = _LONG < value < _OTHER
+            out[row, place] = -value if negative and settled else value
+            unsettled += not settled
     return unsettled

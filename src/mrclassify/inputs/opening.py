@@ -102,7 +102,8 @@ class Inputs:
         if not files or self._options.format:
             return bool(files) and self._options.format == "folders"
         paths = [file.relative.split("/") for file in files]
-        if not files[0].relative or self._expect.kind == "numbers" or self._options.separator:
+        tabular = self._expect.kind == "numbers" or self._options.separator or self._options.names_columns
+        if tabular or files[0].remote or not files[0].relative:
             return False
         if (
             sum(bool(_TABLE_FILE.search(path[-1])) or "=" in "".join(path[:-1]) for path in paths)
