@@ -2,17 +2,21 @@
 
 import functools
 import itertools
-import os
+import shutil
+import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import weakref
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import Any, ClassVar, Self, TypeVar
 
+from mrjob.conf import find_mrjob_conf
 from mrjob.job import MRJob
 from mrjob.setup import parse_legacy_hash_path
 
-from mrclassify import wire
-from mrclassify.errors import InputError
+from mrclassify import conf, wire
+from mrclassify.errors import InputError, JobError
 from mrclassify.inputs.layout import Layout
 from mrclassify.inputs.lines import rows_from_lines
 from mrclassify.models.file import load_model
@@ -25,6 +29,8 @@ from mrclassify.stats import subsets  # noqa: F401  (registers the records that 
 T = TypeVar("T")
 Pair = tuple[str, Any]
 Groups = Iterator[tuple[str, Iterator[Any]]]
+
+_PHASES = {"mapper": "map", "combiner": "combine", "reducer": "reduce"}
 
 
 class WireProtocol:
@@ -69,9 +75,11 @@ class BlockJob(MRJob):
         job = cls()
         try:
             job.execute()
-        except InputError as error:
+        except (InputError, JobError) as error:
+            if job.is_task():
+                raise
             print(f"mrclassify: error: {error}", file=sys.stderr)
-            sys.exit(2)
+            sys.exit(2 if isinstance(error, InputError) else 1)
 
     def configure_args(self) -> None:
         super().configure_args()
@@ -120,35 +128,79 @@ class BlockJob(MRJob):
     def parsed(self, values: Iterable[Any]) -> Iterator[Any]:
         """The values, with raw lines read into ``Rows``, and cut to the context's ``subset`` if it has one."""
         for is_raw, run in itertools.groupby(values, lambda value: isinstance(value, bytes)):
-            batches = rows_from_lines(run, self.context["layout"]) if is_raw else run
+            batches = self._rows(run) if is_raw else run
             subset = self.context.get("subset")
             yield from batches if subset is None else map(subset.apply, batches)
 
+    def _rows(self, lines: Iterable[bytes]) -> Iterator[Any]:
+        layout = self.context["layout"]
+        if layout.format != "parquet":
+            yield from rows_from_lines(lines, layout)
+            return
+        from mrclassify.inputs.parquet import rows_from_parquet
+
+        for uri in lines:  # Parquet cannot be streamed, so each line names a file
+            with tempfile.NamedTemporaryFile(dir=".") as copy:
+                subprocess.run([*self.context["fetch_command"], uri], stdout=copy, check=True)
+                try:
+                    yield from rows_from_parquet(copy, layout)  # type: ignore[arg-type]
+                except InputError as error:
+                    raise InputError(str(error).replace(copy.name, uri.decode())) from None
+
     def map_pairs(self, pairs: Iterable[Pair], step_num: int = 0) -> Iterator[Pair]:
-        return self._function("mapper", step_num)(self.parsed(value for _, value in pairs))
+        return self._task("mapper", step_num, self.parsed(value for _, value in pairs))
 
     def combine_pairs(self, pairs: Iterable[Pair], step_num: int = 0) -> Iterator[Pair]:
-        return self._function("combiner", step_num)(_grouped(pairs))
+        return self._task("combiner", step_num, _grouped(pairs))
 
     def reduce_pairs(self, pairs: Iterable[Pair], step_num: int = 0) -> Iterator[Pair]:
-        return self._function("reducer", step_num)(_grouped(pairs))
+        return self._task("reducer", step_num, _grouped(pairs))
 
-    def _function(self, role: str, step_num: int) -> Callable[[Any], Iterator[Pair]]:
-        return self.steps()[step_num][role]
+    def _task(self, role: str, step_num: int, values: Iterator[Any]) -> Iterator[Pair]:
+        try:
+            yield from self.steps()[step_num][role](values)
+        except Exception as error:
+            if isinstance(error, InputError) or self.options is None:  # the default runner names the step
+                raise
+            step = f"{self.TITLE}, step {step_num + 1} ({_PHASES[role]})"
+            raise JobError(f"{step} failed: {type(error).__name__}: {error}") from error
 
-    def _non_option_kwargs(self) -> dict[str, Any]:
-        # Options reach tasks in a file: Hadoop mangles quotes, spaces and empty values in arguments.
-        kwargs = super()._non_option_kwargs()
+    def _runner_kwargs(self) -> dict[str, Any]:
+        """mrjob's arguments for its runner, with this package's configuration and what the tasks need."""
+        kwargs = super()._runner_kwargs()
+        runner = self.options.runner or "inline"
+        kwargs["conf_paths"] = conf_paths_for(runner, kwargs["conf_paths"])
         if not self.options.context:
-            kwargs["extra_args"] += ["--context", parse_legacy_hash_path("file", self._context_file)]
+            # Options reach tasks in a file: Hadoop mangles quotes, spaces and empty values in arguments.
+            wire.write_file(path := self._folder / "context", [self.context])
+            kwargs["extra_args"] += ["--context", parse_legacy_hash_path("file", str(path))]
+        if runner != "inline":
+            from mrclassify.jobs.shipping import write_archive, write_script
+
+            tokenizes = "layout" in self.context and self.context["layout"].kind == "text"
+            archive = write_archive(self._folder, self.settings if tokenizes else None)
+            script = write_script(Path(self.mr_job_script()), archive, self.context.get("report_command", []))
+            kwargs.update(mr_job_script=str(script), bootstrap_mrjob=False)
+            kwargs["upload_files"] += [str(archive)]
+        if runner == "spark":
+            # mrjob would silently skip steps whose jobconf differs, and run a combiner on two values at a time.
+            for step in kwargs["steps"]:
+                step.pop("jobconf", None)
+                step.pop("combiner", None)
+            kwargs["python_bin"] = kwargs["python_bin"] or [sys.executable]
         return kwargs
 
     @functools.cached_property
-    def _context_file(self) -> str:
-        self._context_folder = tempfile.TemporaryDirectory(prefix="mrclassify-")
-        path = os.path.join(self._context_folder.name, "context")
-        wire.write_file(path, [self.context])
-        return path
+    def _folder(self) -> Path:
+        folder = tempfile.mkdtemp(prefix="mrclassify-", dir=self.options.local_tmp_dir)
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        return Path(folder).absolute()
+
+
+def conf_paths_for(runner: str, given: Iterable[str] | None) -> list[str]:
+    """This package's configuration, then the user's: the given files, or else the one that mrjob finds."""
+    ours = Path(conf.__file__).parent.glob(f"{runner}.conf")
+    return [*map(str, ours), *(filter(None, [find_mrjob_conf()]) if given is None else given)]
 
 
 def _grouped(pairs: Iterable[Pair]) -> Groups:

@@ -52,3 +52,7 @@ class Runner(abc.ABC):
     def collect(self, job_class: type[BlockJob], *arguments: Any, **keywords: Any) -> list[Any]:
         """Run a job whose output is small, and return its records."""
         return [value for _, value in self.run(job_class, *arguments, **keywords).pairs()]
+
+    def writing_to(self, folder: str) -> "Runner | None":
+        """This runner, with a job's part files and ``_SUCCESS`` left in a new folder; None if out of its reach."""
+        return None

@@ -14,3 +14,4 @@ class RunOptions:
     conf_path: tuple[str, ...] = option((), "an mrjob configuration file", metavar="FILE")
     jobconf: tuple[str, ...] = option((), "a Hadoop or Spark property", metavar="KEY=VALUE")
     work_dir: str | None = option(None, "keep finished jobs here, and resume from them", metavar="FOLDER")
+    bundle: str | None = option(None, "run tasks in what `mrclassify bundle` wrote", metavar="FILE")

@@ -1,0 +1,53 @@
+"""Running another program so that it never outlives the run, and reading a failure from its output."""
+
+import contextlib
+import os
+import re
+import signal
+import subprocess
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from mrclassify.errors import InputError, JobError
+
+_OUR_ERROR = re.compile(r"^mrclassify\.errors\.(Input|Job)Error: (.*)", re.MULTILINE)
+# A Python traceback's last line; else what YARN, Hadoop or Java gave as the reason.
+_OTHER_ERRORS = (
+    r"^\w+Error\b.*",
+    r"is running \S+ beyond the .*?\.(?= Killing)",
+    r"(?:Error Launching job|Error:|Caused by:) .*",
+    r"\S*(?:Exception|Error): .*",
+    r"\S.*",
+)
+
+
+@contextlib.contextmanager
+def running(command: Sequence[str], **streams: Any) -> Iterator["subprocess.Popen[Any]"]:
+    """In a process group of its own: Ctrl-C reaches only the driver, which then ends the whole group."""
+    try:
+        process = subprocess.Popen(command, **{"stdin": subprocess.DEVNULL, **streams}, process_group=0)
+    except (FileNotFoundError, PermissionError) as error:
+        raise InputError(
+            f"{command[0]} cannot be run: {error.strerror}. Put it on the PATH, or name it in a --conf-path file."
+        ) from None
+    with process:
+        try:
+            yield process
+        finally:
+            stop(process)
+
+
+def stop(process: "subprocess.Popen[Any]", patience: float = 20) -> None:
+    for number in (signal.SIGTERM, signal.SIGKILL):
+        if process.poll() is None:
+            with contextlib.suppress(ProcessLookupError, subprocess.TimeoutExpired):
+                os.killpg(process.pid, number)
+                process.wait(patience)
+
+
+def failure(step: str, output: str) -> Exception:
+    """The error that a task raised, rebuilt from its traceback; or else the likeliest reason in the output."""
+    if ours := _OUR_ERROR.search(output):
+        return (InputError if ours[1] == "Input" else JobError)(ours[2].strip())
+    reasons = (found[-1] for pattern in _OTHER_ERRORS if (found := re.findall(pattern, output, re.MULTILINE)))
+    return JobError(f"{step} failed: {next(reasons, 'it gave no reason').strip()}")

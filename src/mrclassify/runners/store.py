@@ -1,0 +1,114 @@
+"""A place that holds files, and the one on this machine."""
+
+import abc
+import contextlib
+import os
+import re
+import secrets
+import shutil
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import BinaryIO
+
+from mrclassify.inputs.source import RemoteFile
+
+SUCCESS = "_SUCCESS"
+
+
+def is_uri(path: str) -> bool:
+    return "://" in path
+
+
+def literal(path: str) -> str:
+    """The Hadoop pattern that matches only this path. Outside braces, a comma would part two paths."""
+    return re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", path).replace(",", r"{\,}")
+
+
+def hidden_beside(path: str) -> str:
+    """A new name in the same folder, which Hadoop and Hive pass over."""
+    return f"{path.rpartition('/')[0]}/_mrclassify-{secrets.token_hex(6)}"
+
+
+class Store(abc.ABC):
+    """Paths are absolute, with no slash at the end. A failure is an ``OSError``."""
+
+    @abc.abstractmethod
+    def list(self, path: str) -> Sequence[RemoteFile]:
+        """Every file at or under a path, in order of name; none if nothing is there."""
+
+    def matching(self, pattern: str) -> Sequence[RemoteFile]:
+        """As ``list``, for a user's input, which may be a glob."""
+        return self.list(pattern)
+
+    def is_folder(self, path: str) -> bool:
+        return any(file.uri != path for file in self.list(path))
+
+    def get(self, path: str, local: Path) -> None:
+        with self.open(path) as stream, open(local, "wb") as copy:
+            shutil.copyfileobj(stream, copy)
+
+    @abc.abstractmethod
+    def open(self, path: str) -> BinaryIO: ...
+
+    @abc.abstractmethod
+    def put(self, local: Path, path: str) -> None:
+        """Hand over a file, of which readers never see a part; or a flat folder, to a new name."""
+
+    @abc.abstractmethod
+    def remove(self, *paths: str) -> None:
+        """With all that is under them. A missing one is no error."""
+
+    @abc.abstractmethod
+    def rename(self, path: str, new_path: str) -> None: ...
+
+    def lines(self, folder: str) -> Iterator[bytes]:
+        """Of a job's part files."""
+        for file in self.list(folder):
+            if file.uri.rpartition("/")[2].startswith("part-"):
+                with self.open(file.uri) as stream:
+                    yield from stream
+
+    def replace_folder(self, draft: str, folder: str) -> None:
+        """The old folder goes only once the new one has its name."""
+        old = hidden_beside(folder)
+        try:
+            with contextlib.suppress(FileNotFoundError):
+                self.rename(folder, old)
+            self.rename(draft, folder)
+        except BaseException:
+            with contextlib.suppress(OSError):
+                if not self.list(folder):
+                    self.rename(old, folder)
+            raise
+        self.remove(old)
+
+
+class Disk(Store):
+    def list(self, path: str) -> Sequence[RemoteFile]:
+        names = [os.path.join(folder, name) for folder, _, names in os.walk(path) for name in names]
+        files = []
+        for name in [path] if os.path.isfile(path) else sorted(names):
+            with contextlib.suppress(FileNotFoundError):  # another run may be clearing up
+                files.append(RemoteFile(name, (status := os.stat(name)).st_size, status.st_mtime_ns))
+        return files
+
+    def open(self, path: str) -> BinaryIO:
+        return open(path, "rb")
+
+    def put(self, local: Path, path: str) -> None:
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        draft = hidden_beside(path)
+        try:
+            os.replace(shutil.move(local, draft), path)
+        finally:
+            self.remove(draft)
+
+    def remove(self, *paths: str) -> None:
+        for path in paths:
+            if os.path.isdir(path):
+                shutil.rmtree(path)
+            else:
+                Path(path).unlink(missing_ok=True)
+
+    def rename(self, path: str, new_path: str) -> None:
+        os.rename(path, new_path)
