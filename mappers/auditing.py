@@ -44,10 +44,12 @@ def find_rows(batches: Iterable[Rows], wanted: Hashes) -> Iterator[tuple[str, An
         assert rows.labels is not None
         sizes.append((rows.sequence, len(rows)))
         contents = _contents(rows)
-        for content in wanted[np.isin(wanted, contents)]:
+        for content in wanted:
             found = np.flatnonzero(contents == content)
+            if not len(found):
+                continue
             codes, counts, places = rows.labels.codes[found], {}, {}
-            for code in np.unique(codes):
+            for code in np.flatnonzero(np.bincount(codes)):
                 label, labelled = rows.labels.names[code], found[codes == code]
                 counts[label] = len(labelled)
                 places[label] = [
@@ -73,7 +75,9 @@ def _contents(rows: Rows) -> Hashes:
     else:
         buffers = pa.py_buffer(rows.texts.offsets), pa.py_buffer(rows.texts.data)
         blank = pc.utf8_is_space(pa.LargeStringArray.from_buffers(len(rows), *buffers))
-        empty = blank.to_numpy(zero_copy_only=False) | (np.diff(rows.texts.offsets) == 0)
+        # Arrow's own conversion would import pandas.
+        bits = np.unpackbits(np.frombuffer(blank.buffers()[1], np.uint8), count=len(rows), bitorder="little")
+        empty = bits.view(np.bool_) | (np.diff(rows.texts.offsets) == 0)
     return np.where(empty, np.uint64(EMPTY), row_hashes(rows))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mrclassify.arrays import Hashes, Int64s
+from mrclassify.arrays import Bools, Hashes, Int64s
 from mrclassify.records import record
 from mrclassify.stats.hashes import remix, run_starts
 
@@ -26,10 +26,15 @@ class RowCounts:
         """The parts need not be in order."""
         contents = np.concatenate([part.contents for part in parts])
         labels = np.concatenate([part.labels for part in parts])
-        order = np.lexsort((labels, contents))
+        order = np.argsort(contents)
         contents, labels = contents[order], labels[order]
-        starts = run_starts(contents, labels)
         counts = np.concatenate([part.counts for part in parts])[order]
+        # Sorting by two keys is several times slower, and only contents with several labels need it.
+        changes = (contents[1:] == contents[:-1]) & (labels[1:] != labels[:-1])
+        mixed = np.flatnonzero(_among(contents, contents[1:][changes]))
+        order = mixed[np.lexsort((labels[mixed], contents[mixed]))]
+        labels[mixed], counts[mixed] = labels[order], counts[order]
+        starts = run_starts(contents, labels)
         return RowCounts(contents[starts], labels[starts], np.add.reduceat(counts, starts))
 
     def slice(self, start: int, stop: int) -> "RowCounts":
@@ -126,10 +131,18 @@ def flaws(shard: RowCounts) -> dict[str, Finding]:
 def overlaps(test: RowCounts, training: RowCounts) -> dict[str, Finding]:
     """The test rows that are training rows too, and those of them that have another label there."""
     contents, rows, _ = test.by_content()
-    shared = np.isin(contents, training.contents)
-    same_label = np.isin(remix(test.contents, 1) ^ test.labels, remix(training.contents, 1) ^ training.labels)
+    shared = _among(contents, training.contents)
+    pairs = np.sort(remix(training.contents, 1) ^ training.labels)
+    same_label = _among(remix(test.contents, 1) ^ test.labels, pairs)
     relabelled = np.add.reduceat(test.counts * ~same_label, run_starts(test.contents))
     return {
         "overlap": Finding.of(contents, rows * shared),
         "overlap_relabelled": Finding.of(contents, relabelled * shared),
     }
+
+
+def _among(hashes: Hashes, ordered: Hashes) -> Bools:
+    """``np.isin`` for hashes that are sorted already."""
+    if not len(ordered):
+        return np.zeros(len(hashes), np.bool_)
+    return ordered.take(np.searchsorted(ordered, hashes), mode="clip") == hashes
