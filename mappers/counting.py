@@ -11,7 +11,7 @@ from mrclassify.stats.term_statistics import TermStatistics
 from mrclassify.text.terms import TokenBlock
 
 ROW_SAMPLE_KEY = "rows"
-_PENDING_BYTES = 24 << 20
+_PENDING_BYTES = 32 << 20
 
 
 def count_terms(blocks: Iterable[TokenBlock], settings: VocabularySettings) -> Iterator[tuple[str, Any]]:
@@ -24,31 +24,37 @@ def count_terms(blocks: Iterable[TokenBlock], settings: VocabularySettings) -> I
             sample = sample.add(block.fingerprints)
             yield TermStatistics.of(block)
 
-    for aggregate in aggregates(counted(), settings.flush_mb * 2**20, settings.flush_forecast):
-        for number, shard in enumerate(aggregate.shards(settings.term_shards)):
-            yield f"terms-{number:05}", shard
+    budget = settings.flush_mb * 2**20
+    for aggregate in aggregates(counted(), budget, settings.flush_forecast, settings.term_shards):
+        yield from ((f"terms-{number:05}", shard) for number, shard in enumerate(aggregate))
     yield ROW_SAMPLE_KEY, sample
 
 
-def aggregates(parts: Iterable[TermStatistics], budget: float, forecast: str) -> Iterator[TermStatistics]:
-    """Merge parts, and flush the aggregate whenever its forecast size passes the budget in bytes."""
-    held: list[TermStatistics] = []
+def aggregates(
+    parts: Iterable[TermStatistics], budget: float, forecast: str, shards: int = 1
+) -> Iterator[list[TermStatistics]]:
+    """Merge parts, and flush the aggregate's shards whenever its forecast size passes the budget in bytes."""
+    held: list[list[TermStatistics]] = [[] for _ in range(shards)]
     sizes: list[float] = []
     pending = 0
+
+    def merged() -> list[TermStatistics]:
+        # Shard by shard, so that only one is ever held twice.
+        for pieces in held:
+            pieces[:] = [TermStatistics.merge(pieces)] if len(pieces) > 1 else pieces
+        return [pieces[0] for pieces in held]
+
     for part in parts:
-        held.append(part)
+        for pieces, piece in zip(held, part.shards(shards), strict=True):
+            pieces.append(piece)
         pending += size_of(part)
         # A forecast needs a sample after every part. Without one it is cheaper to merge several at once.
         if forecast == "none" and pending < min(budget, _PENDING_BYTES):
             continue
-        held, pending = [_merged(held)], 0
-        sizes.append(size_of(held[0]))
+        sizes.append(size_of(merged()))
+        pending = 0
         if max(sizes[-1], FORECASTS[forecast](sizes)) > budget:
-            yield held.pop()
+            yield [pieces.pop() for pieces in held]
             sizes.clear()
-    if held:
-        yield _merged(held)
-
-
-def _merged(parts: list[TermStatistics]) -> TermStatistics:
-    return parts[0] if len(parts) == 1 else TermStatistics.merge(parts)
+    if held[0]:
+        yield merged()

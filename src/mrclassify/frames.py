@@ -41,6 +41,7 @@ class FrameFile:
         with self._lock:
             position = self._file.seek(0, 2)
             write_frame(self._file, value)
+            self._file.flush()
         return position
 
     def read(self, position: int) -> Any:

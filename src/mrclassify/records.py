@@ -6,6 +6,7 @@ The encoding is a JSON outline followed by the raw arrays. Decoding builds only 
 
 import dataclasses
 import json
+import math
 import struct
 from collections.abc import Iterator
 from typing import Any, TypeVar, dataclass_transform
@@ -43,27 +44,33 @@ def encode(value: Any) -> Iterator[bytes | memoryview]:
 
 def decode(buffer: bytearray | memoryview | np.ndarray) -> Any:
     """Rebuild a value. Its arrays are views of ``buffer``."""
-    view = memoryview(buffer)  # type: ignore[arg-type]
-    position = _LENGTH.size + _LENGTH.unpack_from(view)[0]
+    return _Decoder(memoryview(buffer)).value()  # type: ignore[arg-type]
 
-    def build(node: Any) -> Any:
-        nonlocal position
+
+class _Decoder:
+    # A class, since a recursive closure is a cycle that would keep the buffer until a garbage collection.
+    def __init__(self, view: memoryview) -> None:
+        self._view = view
+        self._position = _LENGTH.size + _LENGTH.unpack_from(view)[0]
+
+    def value(self) -> Any:
+        return self._build(json.loads(bytes(self._view[_LENGTH.size : self._position])))
+
+    def _build(self, node: Any) -> Any:
         if isinstance(node, list):
-            return [build(item) for item in node]
+            return [self._build(item) for item in node]
         if not isinstance(node, dict):
             return node
         ((kind, content),) = node.items()
         if kind == "array":
             dtype, shape = content
-            array = np.frombuffer(view, dtype, int(np.prod(shape)), position).reshape(shape)
-            position += array.nbytes + -array.nbytes % _ALIGNMENT
+            array = np.frombuffer(self._view, dtype, math.prod(shape), self._position).reshape(shape)
+            self._position += array.nbytes + -array.nbytes % _ALIGNMENT
             return array
         if kind == "tuple":
-            return tuple(build(content))
-        fields = {name: build(item) for name, item in content.items()}
+            return tuple(self._build(content))
+        fields = {name: self._build(item) for name, item in content.items()}
         return fields if kind == "dict" else _CLASSES[kind](**fields)
-
-    return build(json.loads(bytes(view[_LENGTH.size : position])))
 
 
 def size_of(value: Any) -> int:

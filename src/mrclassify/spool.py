@@ -9,7 +9,7 @@ from typing import Any
 from mrclassify.frames import FrameFile
 from mrclassify.records import size_of
 
-MEMORY_BYTES = 48 << 20
+MEMORY_BYTES = 96 << 20
 
 
 class Spool:
@@ -29,10 +29,18 @@ class Spool:
             self.size += size_of(value)
             if self.size > self._memory_bytes and self._file is None:
                 self._file = FrameFile(tempfile.TemporaryFile(prefix="mrclassify-"))  # noqa: SIM115
-            loader = (
-                functools.partial(self._file.read, self._file.append(value)) if self._file else lambda: value
-            )
-            self._loaders.setdefault(key, []).append(loader)
+                for loaders in self._loaders.values():
+                    loaders[:] = [self._loader(load()) for load in loaders]
+            self._loaders.setdefault(key, []).append(self._loader(value))
+
+    def _loader(self, value: Any) -> Callable[[], Any]:
+        if self._file is None:
+            return lambda: value
+        try:
+            return functools.partial(self._file.read, self._file.append(value))
+        except OSError as error:
+            place = f"scratch data in {tempfile.gettempdir()}"
+            raise OSError(f"cannot write {place}: {error.strerror}. Make room, or set TMPDIR.") from error
 
     def keys(self) -> list[str]:
         return sorted(self._loaders)

@@ -1,3 +1,5 @@
+import gc
+import weakref
 from collections import Counter
 
 import numpy as np
@@ -7,7 +9,7 @@ from support import as_bytes, block_of, corpus, rows_of, statistics_of
 from mrclassify import wire
 from mrclassify.formulas.weighting import Vectorizer
 from mrclassify.mappers.counting import aggregates
-from mrclassify.records import size_of
+from mrclassify.records import decode, size_of
 from mrclassify.spool import Spool
 from mrclassify.stats import hashes
 from mrclassify.stats.class_sums import ClassSums, add_class_sums
@@ -85,7 +87,7 @@ def test_shards_join_again_in_any_order(count):
 @pytest.mark.parametrize("forecast", ["none", "linear", "triple-exponential"])
 def test_flushes_never_change_the_counts(forecast):
     parts = [statistics_of(PAIRS[start : start + 5]) for start in range(0, len(PAIRS), 5)]
-    flushed = list(aggregates(parts, size_of(VOCABULARY) / 3, forecast))
+    flushed = list(map(TermStatistics.join, aggregates(parts, size_of(VOCABULARY) / 3, forecast, shards=3)))
     assert 2 < len(flushed) < len(parts)
     assert as_bytes(TermStatistics.merge(flushed)) == as_bytes(VOCABULARY)
 
@@ -114,6 +116,18 @@ def test_records_cross_the_wire_as_one_ascii_line():
     assert (key, decoded["text"]) == ("key-1", value["text"])
     assert as_bytes(decoded) == as_bytes(value)
     assert wire.read_line(b"label\tsome text") == (None, b"label\tsome text")
+
+
+def test_a_decoded_record_frees_its_buffer_without_a_garbage_collection():
+    buffer = np.frombuffer(as_bytes(VOCABULARY), np.uint8).copy()
+    alive = weakref.ref(buffer)
+    gc.disable()
+    try:
+        decode(buffer)
+        del buffer
+        assert alive() is None
+    finally:
+        gc.enable()
 
 
 @pytest.mark.parametrize("memory_bytes", [0, 100, 10**6])

@@ -1,6 +1,7 @@
 """The entry point: set up the process, run one command, and turn failures into a message and a status."""
 
 import atexit
+import ctypes
 import gc
 import importlib
 import logging
@@ -12,13 +13,11 @@ from typing import NoReturn
 
 from mrclassify.errors import InputError, JobError
 
+_M_ARENA_MAX = -8
+
 
 def main() -> NoReturn:
-    # Tasks are the unit of parallelism; BLAS threads would only compete with them.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # mrjob needs two names from distutils; setuptools' stand-in for it takes a tenth of a second to load.
-    sys.meta_path[:] = [finder for finder in sys.meta_path if type(finder).__module__ != "_distutils_hack"]
-    gc.set_threshold(100_000)  # imports create many objects and almost no garbage
+    _tune_process()
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
@@ -56,6 +55,16 @@ def run(arguments: Sequence[str]) -> int:
         logger.error("interrupted")
         return 128 + signal.SIGINT
     return 0
+
+
+def _tune_process() -> None:
+    # Tasks are the unit of parallelism; BLAS threads would only compete with them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # mrjob needs two names from distutils; setuptools' stand-in for it takes a tenth of a second to load.
+    sys.meta_path[:] = [finder for finder in sys.meta_path if type(finder).__module__ != "_distutils_hack"]
+    gc.set_threshold(100_000)  # imports create many objects and almost no garbage
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "mallopt"):
+        libc.mallopt(_M_ARENA_MAX, 1)  # memory that one thread frees then serves the others
 
 
 class _Messages(logging.Handler):

@@ -19,8 +19,8 @@ from mrclassify.stats.term_statistics import TermStatistics
 from mrclassify.stats.vectors import Vectors
 
 RATIO_SMOOTHING = 0.1
-SHARD_ENTRIES = 2**25  # of 8 bytes
-MAX_SHARDS = 16
+SHARD_ENTRIES = 2**24  # of 8 bytes
+MAX_SHARDS = 32
 _ENTRIES_PER_ROW = 16  # what a row's duals and bookkeeping weigh
 
 

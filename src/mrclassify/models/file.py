@@ -44,7 +44,7 @@ def load_model(path: str | Path, name: str | None = None) -> Model:
         importlib.import_module(f"mrclassify.models.{_MODULES.get(contents['method'], 'linear')}")
         _, position, *part_positions = file.positions(_HEADER.size, contents["parts"] + 2)
         parts = _StoredParts(file, part_positions, name)
-        small = stream.seek(0, 2) <= 4 * MEMORY_BYTES
+        small = stream.seek(0, 2) <= 2 * MEMORY_BYTES
         return dataclasses.replace(file.read(position), parts=tuple(parts) if small else parts)
     except DamagedFrameError as error:
         raise _damaged(name, error) from error
