@@ -9,11 +9,11 @@ from experiments.corpora import Split
 from mrclassify.formulas.metrics import summarize
 from mrclassify.inputs.source import MemorySource
 from mrclassify.models.base import Model
+from mrclassify.parallel import available_cores
 from mrclassify.pipelines.scoring import count_outcomes
 from mrclassify.pipelines.training import train
 from mrclassify.rows import Rows
 from mrclassify.runners.choose import open_runner
-from mrclassify.runners.threads import available_cores
 from mrclassify.settings.resolve import resolve
 from mrclassify.settings.running import RunOptions
 from mrclassify.settings.training import Settings

@@ -2,13 +2,10 @@
 
 import dataclasses
 import itertools
-from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TypeVar
 
-import numba
 import numpy as np
 
 from mrclassify import records
@@ -17,6 +14,7 @@ from mrclassify.errors import InputError
 from mrclassify.inputs.objects import table_batches, text_batches
 from mrclassify.models.base import Model
 from mrclassify.models.file import load_model, save_model
+from mrclassify.parallel import ordered_map
 from mrclassify.rows import Rows
 
 T = TypeVar("T")
@@ -86,16 +84,7 @@ class Classifier:
         first = list(itertools.islice(batches, 2))
         if len(first) < 2:
             return [function(batch) for batch in first]
-        # numba has counted the cores that this process may use.
-        workers = self.workers or numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
-        results: list[T] = []
-        running: deque[Future[T]] = deque()
-        with ThreadPoolExecutor(workers) as pool:
-            for batch in itertools.chain(first, batches):
-                running.append(pool.submit(function, batch))
-                if len(running) > 2 * workers:
-                    results.append(running.popleft().result())
-        return results + [future.result() for future in running]
+        return list(ordered_map(function, itertools.chain(first, batches), self.workers))
 
     def _batches(self, rows: Any) -> Iterator[Rows]:
         max_rows = _MAX_CELLS // len(self.classes_)

@@ -1,10 +1,8 @@
 """``mrclassify tokenize``."""
 
 import argparse
-import collections
 import sys
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
 
@@ -12,8 +10,8 @@ from mrclassify.cli.session import Session
 from mrclassify.errors import InputError
 from mrclassify.inputs.source import Expectation
 from mrclassify.lexicon_cache import tokenizer_for
+from mrclassify.parallel import ordered_map
 from mrclassify.rows import Rows
-from mrclassify.runners.threads import available_cores
 from mrclassify.settings.option import given
 from mrclassify.settings.resolve import resolve
 from mrclassify.settings.training import Settings
@@ -41,12 +39,5 @@ def run(arguments: argparse.Namespace) -> None:
         words = tokenizer.words(texts)
         return np.insert(words.data, words.offsets[1:], ord("\n")).tobytes()
 
-    workers = session.running.workers or available_cores()
-    pending: collections.deque[Future[bytes]] = collections.deque()
-    with ThreadPoolExecutor(workers) as pool:
-        for load in source.batches():
-            pending.append(pool.submit(lines, load))
-            if len(pending) > workers:
-                sys.stdout.buffer.write(pending.popleft().result())
-        sys.stdout.buffer.writelines(future.result() for future in pending)
+    sys.stdout.buffer.writelines(ordered_map(lines, source.batches(), session.running.workers))
     source.finish()

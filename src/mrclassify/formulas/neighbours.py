@@ -66,7 +66,8 @@ def nearest(
             queries.fingerprints,
             leave_out,
         )
-        _search(*matrix, *shard, first_place, similarities, *found)
+        state = (first_place, similarities, *found)
+        _search(*matrix + shard + state)
         first_place += len(similarities)
     return found
 

@@ -9,10 +9,10 @@ from typing import Any
 
 from mrjob.inline import InlineMRJobRunner
 
+from mrclassify.parallel import available_cores
 from mrclassify.runners.mapreduce import Launch, MrjobRunner
 from mrclassify.runners.processes import failure, running, stop
 from mrclassify.runners.store import SUCCESS
-from mrclassify.runners.threads import available_cores
 
 
 class InlineRunner(MrjobRunner):

@@ -5,21 +5,17 @@ the dictionary and the side inputs, pass records without encoding them, and cann
 """
 
 import functools
-import os
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from mrclassify.errors import InputError, JobError
 from mrclassify.jobs.base import BlockJob, Pair
+from mrclassify.parallel import available_cores
 from mrclassify.records import size_of
 from mrclassify.runners.base import Progress, Runner, no_progress
 from mrclassify.settings.training import Settings
 from mrclassify.spool import Spool
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class ThreadRunner(Runner):
