@@ -94,6 +94,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 if __name__ == "__main__":
-    logging.basicConfig(format="%(message)s")
+    for logger in (log, logging.getLogger("mrclassify")):
+        logger.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     sys.exit(main(sys.argv[1:]))

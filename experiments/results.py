@@ -63,7 +63,8 @@ def _draw(axes: Axes, rows: list[Row], plot: Plot, y: str) -> None:
             axes.xaxis.set_major_locator(ticker.MaxNLocator(integer=True))
     for axis in (axes.xaxis, axes.yaxis):
         if axis.get_scale() == "log":  # its usual labels are formulas, which are off for the classes' sake
-            axis.set(major_formatter="{x:,.10g}", minor_formatter=ticker.NullFormatter())
+            axis.set(major_locator=ticker.LogLocator(subs=(1, 2, 5)), major_formatter="{x:,.10g}")
+            axis.set_minor_locator(ticker.NullLocator())
     axes.grid(alpha=0.3)
 
 
@@ -72,16 +73,13 @@ def _lettering(rows: list[Row]) -> tuple[list[str], dict[str, str]]:
     texts = dict.fromkeys(value for row in rows for value in row.values() if isinstance(value, str))
     missing = set(printable("".join(texts)))
     families = []
-    installed = {font.name for font in font_manager.fontManager.ttflist if font.weight == 400}
     # Last Resort claims every character, and draws it as a box.
-    others = sorted(
-        (name for name in installed if "Last Resort" not in name), key=lambda n: ("Sans" not in n, n)
-    )
-    for family in ["DejaVu Sans", *others]:
+    fonts = [font for font in font_manager.fontManager.ttflist if "Last Resort" not in font.name]
+    files = {font.name: font.fname for font in fonts if (font.weight, font.style) == (400, "normal")}
+    for family in sorted(files, key=lambda name: (name != "DejaVu Sans", "Sans" not in name, name)):
         if not missing:
             break
-        font = font_manager.get_font(font_manager.findfont(font_manager.FontProperties(family=[family])))
-        if covered := {character for character in missing if ord(character) in font.get_charmap()}:
+        if covered := missing & set(map(chr, font_manager.get_font(files[family]).get_charmap())):
             families.append(family)
             missing -= covered
     numbers = {text: f"#{n}" for n, text in enumerate(filter(missing.intersection, texts), 1)}
