@@ -152,6 +152,12 @@ def _pack(parser: argparse.ArgumentParser) -> None:
     _add_input(parser)
 
 
+def _bundle(parser: argparse.ArgumentParser) -> None:
+    """Archive the installed dependencies, for cluster nodes that cannot install them."""
+    parser.add_argument("--output", required=True, metavar="FILE.tar.gz", help="what to give to --bundle")
+    parser.add_argument("--with-python", action="store_true", help="include this Python too")
+
+
 COMMANDS = {
     function.__name__.removeprefix("_"): function
     for function in (
@@ -166,6 +172,7 @@ COMMANDS = {
         _terms,
         _tokenize,
         _pack,
+        _bundle,
     )
 }
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import yaml
 from mrjob.conf import combine_opts, load_opts_from_mrjob_confs
+from mrjob.fs.hadoop import HadoopFilesystem
 from mrjob.options import _RUNNER_OPTS, _combiners
 
 from mrclassify.errors import InputError
@@ -27,6 +28,11 @@ def configuration(options: RunOptions, *runners: str) -> dict[str, Any]:
         if unknown := sorted(set(section) - set(_RUNNER_OPTS)):
             raise InputError(f"{path}: mrjob has no option {unknown[0]!r}. Check its spelling.")
     return combine_opts(_combiners(set(_RUNNER_OPTS)), *(section for _, section in sections))
+
+
+def hadoop_command(options: RunOptions) -> list[str]:
+    config = configuration(options, "hadoop", options.runner or "hadoop")
+    return HadoopFilesystem(config.get("hadoop_bin")).get_hadoop_bin()
 
 
 def properties(options: RunOptions) -> dict[str, str]:

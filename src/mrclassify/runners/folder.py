@@ -38,14 +38,16 @@ class Folder:
 
 
 @contextlib.contextmanager
-def new_folder(store: Store, path: str) -> Iterator[Path]:
-    """Yield a local folder to fill, which then becomes ``path``, with ``_SUCCESS`` in it."""
+def new_folder(store: Store, path: str, mark: bool = True) -> Iterator[Path]:
+    """Yield a local folder to fill, which then becomes ``path``, and last of all its ``mark`` of success."""
     beside = None if is_uri(path) else Path(path).parent
     with tempfile.TemporaryDirectory(prefix="_mrclassify-", dir=beside) as scratch:
         (local := Path(scratch, "parts")).mkdir()
         yield local
-        (local / SUCCESS).touch()
         store.put(local, path)
+        if mark:
+            (empty := Path(scratch, SUCCESS)).touch()
+            store.put(empty, f"{path}/{SUCCESS}")
 
 
 def write_parts(folder: Path, lines: Iterable[bytes]) -> None:

@@ -20,7 +20,7 @@ from mrclassify.inputs.source import Source
 from mrclassify.jobs.base import BlockJob
 from mrclassify.models.file import save_model
 from mrclassify.runners.base import Dataset, Progress, Runner
-from mrclassify.runners.configuration import configuration, properties
+from mrclassify.runners.configuration import configuration, hadoop_command, properties
 from mrclassify.runners.folder import PART_BYTES, Folder, new_folder, write_parts
 from mrclassify.runners.in_place import input_paths, write_file_lists
 from mrclassify.runners.rehearsal import Rehearsal
@@ -38,6 +38,7 @@ BYTES_PER_REDUCER = 512 << 20  # of a job's input; its shuffle is far smaller
 class Launch(NamedTuple):
     """One job, ready to start."""
 
+    name: str  # in the scratch folder
     title: str
     keywords: dict[str, Any]  # for mrjob's runner
     reducers: int
@@ -77,9 +78,12 @@ class MrjobRunner(Runner):
     def reaches(self, path: str) -> bool:
         return is_uri(path) == is_uri(self.scratch)
 
-    def task_context(self) -> dict[str, Any]:
-        """What every job's context gets."""
-        return {}
+    def hadoop_on_nodes(self) -> list[str]:
+        return hadoop_command(self.options)
+
+    def task_context(self, name: str) -> dict[str, Any]:
+        """What a job's tasks need to know of the cluster."""
+        return {"fetch_command": [*self.hadoop_on_nodes(), "fs", "-cat"]} if is_uri(self.scratch) else {}
 
     @abc.abstractmethod
     def launch(self, job: Launch) -> None:
@@ -99,8 +103,8 @@ class MrjobRunner(Runner):
         **side_inputs: Any,
     ) -> Folder:
         name = f"job-{next(self._numbers)}"
-        output = Folder(self.store, self._destination or f"{self.scratch}/{name}", data.size)
-        output.store = self.storage.store(output.path)
+        path = self._destination or f"{self.scratch}/{name}"
+        output = Folder(self.storage.store(path), path, data.size)  # its size is a guess that costs no JVM
         context = {"settings": settings, **(context or {})}
         if isinstance(data, Source):
             context["layout"] = data.layout
@@ -110,7 +114,7 @@ class MrjobRunner(Runner):
             # Only the driver can number rows, which predictions that come back to it are ordered by.
             inputs = self._inputs(data, in_order=context.get("emit") == "predictions")
             with tempfile.TemporaryDirectory(dir=self.local) as files:
-                side_inputs["context"] = [context | self.task_context()]
+                side_inputs["context"] = [context | self.task_context(name)]
                 flags = _write_side_inputs(Path(files), side_inputs)
                 side_bytes = sum(path.stat().st_size for path in Path(files).iterdir())
                 flags += [f"--conf-path={path}" for path in self.options.conf_path]
@@ -124,17 +128,18 @@ class MrjobRunner(Runner):
                     "read_logs": False,
                 }
                 reducers = min(math.ceil(data.size / BYTES_PER_REDUCER), settings.term_shards) or 1
-                self.launch(Launch(job.TITLE, keywords, reducers, side_bytes, _by_share(advance, data.size)))
+                self.launch(
+                    Launch(name, job.TITLE, keywords, reducers, side_bytes, _by_share(advance, data.size))
+                )
         return output
 
     def shared_bundle(self) -> str | None:
         """Uploaded once, so that each node fetches and unpacks it once."""
         bundle = self.options.bundle
-        if bundle is None or self.reaches(bundle):
+        if bundle is None or is_uri(bundle) or not is_uri(self.scratch):
             return bundle
         if bundle not in self._uploads:
-            self._uploads[bundle] = f"{self.scratch}-bundle.tar.gz"
-            self.on_exit.callback(self.storage.discard, self._uploads[bundle])
+            self._uploads[bundle] = f"{self.scratch}/bundle.tar.gz"
             self.store.put(Path(bundle), self._uploads[bundle])
         return self._uploads[bundle]
 
@@ -147,7 +152,7 @@ class MrjobRunner(Runner):
             return input_paths(uris, self.storage)
         if (data, in_place) not in self._uploads:
             path = f"{self.scratch}/input-{next(self._numbers)}"
-            with new_folder(self.store, path) as folder:
+            with new_folder(self.store, path, mark=False) as folder:
                 if not isinstance(data, Source):
                     write_parts(folder, itertools.starmap(wire.write_line, data.pairs()))
                 elif in_place:

@@ -10,7 +10,6 @@ from typing import Any
 
 from mrclassify.errors import InputError, JobError
 
-_OUR_ERROR = re.compile(r"^mrclassify\.errors\.(Input|Job)Error: (.*)", re.MULTILINE)
 # A Python traceback's last line; else what YARN, Hadoop or Java gave as the reason.
 _OTHER_ERRORS = (
     r"^\w+Error\b.*",
@@ -47,7 +46,8 @@ def stop(process: "subprocess.Popen[Any]", patience: float = 20) -> None:
 
 def failure(step: str, output: str) -> Exception:
     """The error that a task raised, rebuilt from its traceback; or else the likeliest reason in the output."""
-    if ours := _OUR_ERROR.search(output):
-        return (InputError if ours[1] == "Input" else JobError)(ours[2].strip())
+    for kind in (InputError, JobError):
+        if ours := re.search(rf"^mrclassify\.errors\.{kind.__name__}: (.*)", output, re.MULTILINE):
+            return kind(ours[1].strip())
     reasons = (found[-1] for pattern in _OTHER_ERRORS if (found := re.findall(pattern, output, re.MULTILINE)))
     return JobError(f"{step} failed: {next(reasons, 'it gave no reason').strip()}")

@@ -99,7 +99,7 @@ class Storage:
         if any(f"{_path_of(absolute(each))}/".startswith(f"{_path_of(folder)}/") for each in inputs):
             raise _also_input("--output", output)
         old = [_path_of(file.uri).removeprefix(_path_of(folder)) for file in store.list(folder)]
-        if others := [name for name in old if not name.startswith(("/part-", "/_", "/."))]:
+        if others := [name for name in old if not name.startswith(("/part-", "/_", "/.")) and name != "/"]:
             raise InputError(
                 f"--output {output} must be a folder of part files, and {folder}{others[0]} is something else. "
                 "Name a new folder."

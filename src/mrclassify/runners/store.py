@@ -2,13 +2,14 @@
 
 import abc
 import contextlib
+import io
 import os
 import re
 import secrets
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from mrclassify.inputs.source import RemoteFile
 
@@ -27,6 +28,28 @@ def literal(path: str) -> str:
 def hidden_beside(path: str) -> str:
     """A new name in the same folder, which Hadoop and Hive pass over."""
     return f"{path.rpartition('/')[0]}/_mrclassify-{secrets.token_hex(6)}"
+
+
+def stream_of(chunks: Generator[bytes, None, None]) -> BinaryIO:
+    return io.BufferedReader(_Chunks(chunks), 1 << 20)
+
+
+class _Chunks(io.RawIOBase):
+    def __init__(self, chunks: Generator[bytes, None, None]) -> None:
+        self._chunks, self._rest = chunks, memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        rest = self._rest or memoryview(next(filter(None, self._chunks), b""))
+        size = min(len(buffer), len(rest))
+        buffer[:size], self._rest = rest[:size], rest[size:]
+        return size
+
+    def close(self) -> None:
+        self._chunks.close()
+        super().close()
 
 
 class Store(abc.ABC):
@@ -59,7 +82,8 @@ class Store(abc.ABC):
         """With all that is under them. A missing one is no error."""
 
     @abc.abstractmethod
-    def rename(self, path: str, new_path: str) -> None: ...
+    def replace_folder(self, draft: str, folder: str) -> None:
+        """If this fails, the old folder is as it was."""
 
     def lines(self, folder: str) -> Iterator[bytes]:
         """Of a job's part files."""
@@ -68,22 +92,29 @@ class Store(abc.ABC):
                 with self.open(file.uri) as stream:
                     yield from stream
 
+
+class RenamingStore(Store):
+    @abc.abstractmethod
+    def rename(self, path: str, new_path: str) -> None: ...
+
     def replace_folder(self, draft: str, folder: str) -> None:
         """The old folder goes only once the new one has its name."""
-        old = hidden_beside(folder)
+        old, moved = hidden_beside(folder), False
         try:
             with contextlib.suppress(FileNotFoundError):
                 self.rename(folder, old)
+                moved = True
             self.rename(draft, folder)
         except BaseException:
             with contextlib.suppress(OSError):
                 if not self.list(folder):
                     self.rename(old, folder)
             raise
-        self.remove(old)
+        if moved:
+            self.remove(old)
 
 
-class Disk(Store):
+class Disk(RenamingStore):
     def list(self, path: str) -> Sequence[RemoteFile]:
         names = [os.path.join(folder, name) for folder, _, names in os.walk(path) for name in names]
         files = []

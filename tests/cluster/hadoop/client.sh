@@ -19,12 +19,15 @@ esac
 shift
 
 pid=$(cat "$dir/pid" 2>/dev/null) || true
+# A task that calls this is inside already, where the cluster is process 1.
+! grep -qszxF "$dir" /proc/1/cmdline || pid=1
 if ! grep -qszxF "$dir" "/proc/${pid:-0}/cmdline"; then
     echo "the test cluster in $dir is down: run cluster.sh up" >&2
     exit 1
 fi
 enter=(nsenter --target "$pid" --net --uts)
 [[ /proc/$pid/ns/user -ef /proc/self/ns/user ]] || enter+=(--user --preserve-credentials)
+[[ $pid != 1 ]] || enter=()
 
 # Java decodes arguments and file names by the locale.
 export LC_ALL=C.UTF-8

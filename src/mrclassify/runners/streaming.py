@@ -1,0 +1,43 @@
+"""What Hadoop Streaming needs, whether we submit the job or EMR does."""
+
+import contextlib
+import shlex
+from typing import Any
+
+from mrclassify.runners.mapreduce import Launch, MrjobRunner
+from mrclassify.runners.processes import failure
+
+# A container's memory beside the side inputs: the JVM, Python with numba, and a mapper's aggregate
+# or a reducer's shard.
+_MAP_MB, _REDUCE_MB = 1536, 2560
+_SIDE_INPUT_COPIES = 4  # the file, its records, and the tables built from them
+
+
+class StreamingRunner(MrjobRunner):
+    def task_context(self, name: str) -> dict[str, Any]:
+        # Few clusters let a client read task logs at once, so a failing task leaves its error in a file.
+        fs, folder = shlex.join([*self.hadoop_on_nodes(), "fs"]), shlex.quote(self._errors(name))
+        report = f"{fs} -mkdir -p {folder} && {fs} -put - {folder}/part-$mapreduce_task_attempt_id"
+        return super().task_context(name) | {"report_command": ["/bin/sh", "-c", report]}
+
+    def streaming_keywords(self, job: Launch) -> dict[str, Any]:
+        side_mb = _SIDE_INPUT_COPIES * job.side_bytes >> 20
+        sized = {
+            "mapreduce.job.name": f"mrclassify: {job.title}",
+            "mapreduce.job.reduces": job.reducers,
+            "mapreduce.map.memory.mb": _MAP_MB + side_mb,
+            "mapreduce.reduce.memory.mb": _REDUCE_MB + side_mb,
+        }
+        keywords = job.keywords | {"jobconf": sized | self.config["jobconf"] | self.properties}
+        if bundle := self.shared_bundle():
+            keywords |= {"upload_archives": [f"{bundle}#bundle"], "python_bin": ["bundle/python"]}
+        return keywords
+
+    def failure(self, job: Launch, step: int, output: str) -> Exception:
+        reports = b""
+        with contextlib.suppress(OSError):
+            reports = b"".join(self.store.lines(self._errors(job.name)))
+        return failure(f"{job.title}, step {step + 1}", reports.decode(errors="replace") or output)
+
+    def _errors(self, name: str) -> str:
+        return f"{self.scratch}/{name}-errors"
