@@ -17,7 +17,7 @@ _LETTER_CHANGES, _HAN_CHANGES = 0.003, 0.003
 
 
 def enlarged(source: str, megabytes: float | None, times: int, grow: bool) -> Iterator[str]:
-    """The corpus, then rounds of new documents: the start of one joined to the end of another of its class."""
+    """The corpus, then rounds of new documents: the start of one and the end of another of its class."""
     labels, texts = read_corpus(source, chinese=False)
     if megabytes is not None:
         times = round(megabytes * 1e6 / sum(len(text.encode()) for text in texts))

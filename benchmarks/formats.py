@@ -1,4 +1,4 @@
-"""A corpus in another input format: ``python -m benchmarks.formats TARGET SOURCE``, by the target's suffix."""
+"""A corpus in the format that a suffix names: ``python -m benchmarks.formats TARGET SOURCE``."""
 
 import csv
 import json

@@ -1,4 +1,4 @@
-"""The peers, each from raw files to test accuracy: ``python -m benchmarks.peers NAME TRAIN TEST [--chinese]``.
+"""The peers, from raw files to test accuracy: ``python -m benchmarks.peers NAME TRAIN TEST [--chinese]``.
 
 Each imports only what it needs, uses every core where it can, and prints one JSON object.
 """
