@@ -1,5 +1,6 @@
 """What the testing jobs share: any model, applied to rows."""
 
+import dataclasses
 from collections.abc import Iterator
 from typing import Any
 
@@ -38,6 +39,10 @@ class TestingJob(BlockJob):
         options = PredictionOptions(**given(self.options, PredictionOptions))
         check(options)
         layout = self.layout_from_flags(self.model.settings, labelled=self.options.emit == "evaluation")
+        if (
+            layout.id is None and not layout.kept
+        ):  # output comes in any order, so it must say what it is about
+            layout = dataclasses.replace(layout, kept=layout.features)
         return {
             "settings": self.model.settings,
             "layout": layout,

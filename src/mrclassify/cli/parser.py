@@ -1,6 +1,7 @@
 """The commands and their flags. Nothing heavy is imported here, so that --help is quick."""
 
 import argparse
+import functools
 from collections.abc import Callable, Iterable
 from typing import Any, NoReturn
 
@@ -12,7 +13,7 @@ from mrclassify.settings.resolve import PRESETS
 from mrclassify.settings.running import RunOptions
 from mrclassify.settings.text import VocabularySettings
 from mrclassify.settings.tokenizer import TokenizerSettings
-from mrclassify.settings.training import GROUPS
+from mrclassify.settings.training import GROUPS, METHOD_DEFAULTS, Settings
 
 INPUT_HELP = "a file, folder, glob, - for standard input, or an hdfs:// or s3:// URI"
 
@@ -187,7 +188,16 @@ def _add_input(parser: argparse.ArgumentParser, nargs: str = "+") -> None:
 def _add_settings(parser: argparse.ArgumentParser, groups: Iterable[type]) -> None:
     parser.add_argument("--preset", choices=PRESETS, help="a paper's pipeline as printed; flags override it")
     for group in groups:
-        add_flags(parser.add_argument_group(GROUPS[group][0]).add_argument, group)
+        section = parser.add_argument_group(GROUPS[group][0])
+        add_flags(functools.partial(_add_with_default, section), group)
+
+
+def _add_with_default(section: Any, *flags: str, dest: str, help: str, **keywords: Any) -> None:
+    by_method = [f"{name}: {values[dest]}" for name, values in METHOD_DEFAULTS.items() if dest in values]
+    default = getattr(Settings, dest)
+    if (default or by_method) and "default" not in help:
+        help += f" (default: {'; '.join([str(default), *by_method])})"
+    section.add_argument(*flags, dest=dest, help=help, **keywords)
 
 
 def _add_model(parser: argparse.ArgumentParser, help: str = "a model that train wrote") -> None:

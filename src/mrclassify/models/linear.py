@@ -16,6 +16,8 @@ from mrclassify.settings.training import BAYES_METHODS
 from mrclassify.stats.term_statistics import TermStatistics
 from mrclassify.stats.vectors import Vectors
 
+_MARGIN_SCALE = 3  # an SVM's margins are not log-odds; where a slope is fitted, it is about 2 to 4
+
 
 @record
 class LinearModel(TextModel):
@@ -26,6 +28,9 @@ class LinearModel(TextModel):
     @functools.cached_property
     def prior(self) -> Float64s:
         return softmax(self.bias[None])[0] if self.settings.method in BAYES_METHODS else super().prior
+
+    def uncalibrated(self, scores: Float64s) -> Float64s:
+        return softmax(scores * _MARGIN_SCALE if self.settings.method == "nbsvm" else scores)
 
     def score_vectors(self, vectors: Vectors) -> Scores:
         known = vectors.offsets[1:] > vectors.offsets[:-1]
