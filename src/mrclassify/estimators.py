@@ -135,7 +135,9 @@ class GridGaussianClassifier(_Estimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         """``X`` is a list of rows, an array or a DataFrame, whose column names the model keeps."""
-        values = validate_data(self, X, dtype=np.float64, order="C", ensure_all_finite="allow-nan")
+        values = validate_data(
+            self, X, dtype=np.float64, order="C", ensure_all_finite="allow-nan", ensure_min_samples=2
+        )
         if values.shape[1] > MAX_COLUMNS:
             raise InputError(
                 f"X has more than the limit of {MAX_COLUMNS:,} columns. Keep only those that matter."
