@@ -91,7 +91,7 @@ class BlockJob(MRJob):
             add_flags(self.arg_parser.add_argument, group)
 
     def side_input(self, name: str) -> Any:
-        """The model for ``model``; else a list of records, such as an earlier job's output; None if absent."""
+        """The model for ``model``; else a list of records, such as a job's output; None if absent."""
         if name not in self._side:
             path = getattr(self.options, name, None)
             self._side[name] = path and (load_model(path) if name == "model" else wire.read_file(path))
@@ -126,9 +126,9 @@ class BlockJob(MRJob):
         return Layout.for_job(ReadingOptions(**given(self.options, ReadingOptions)), settings.kind, labelled)
 
     def parsed(self, values: Iterable[Any]) -> Iterator[Any]:
-        """The values, with raw lines read into ``Rows``, and cut to the context's ``subset`` if it has one."""
+        """The values, with raw lines read into ``Rows``, and cut to the context's ``subset``, if any."""
         for is_raw, run in itertools.groupby(values, lambda value: isinstance(value, bytes)):
-            batches = self._rows(run) if is_raw else run
+            batches = self._rows(run) if is_raw else run  # noqa: B031
             subset = self.context.get("subset")
             yield from batches if subset is None else map(subset.apply, batches)
 
@@ -183,7 +183,7 @@ class BlockJob(MRJob):
             kwargs.update(mr_job_script=str(script), bootstrap_mrjob=False)
             kwargs["upload_files"] += [str(archive)]
         if runner == "spark":
-            # mrjob would silently skip steps whose jobconf differs, and run a combiner on two values at a time.
+            # mrjob would silently skip steps whose jobconf differs, and combine two values at a time.
             for step in kwargs["steps"]:
                 step.pop("jobconf", None)
                 step.pop("combiner", None)

@@ -64,5 +64,5 @@ def _compiled_kernels() -> list[Path]:
     kernels = [
         value for module in modules for value in vars(module).values() if isinstance(value, Dispatcher)
     ]
-    folders = {kernel.stats.cache_path for kernel in kernels} - {None}
+    folders = {path for kernel in kernels if (path := kernel.stats.cache_path)}
     return [path for folder in folders for path in Path(folder).glob("*.nb[ic]")]

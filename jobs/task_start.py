@@ -50,8 +50,9 @@ def _unpacked(archive: str) -> str:
     return folder
 
 
-def _report_progress(seconds: float = 20) -> None:
+def _report_progress() -> None:
     """Hadoop ends a task that stays silent. One that has stopped computing should be ended."""
+    seconds = min(int(os.environ.get("mapreduce_task_timeout", 0)) / 4000 or 60, 60)  # noqa: SIM112
     while True:
         before = time.process_time()
         time.sleep(seconds)

@@ -54,5 +54,5 @@ class Runner(abc.ABC):
         return [value for _, value in self.run(job_class, *arguments, **keywords).pairs()]
 
     def writing_to(self, folder: str) -> "Runner | None":
-        """This runner, with a job's part files and ``_SUCCESS`` left in a new folder; None if out of its reach."""
+        """This runner, leaving a job's parts and ``_SUCCESS`` in a new folder; None if out of its reach."""
         return None

@@ -37,7 +37,8 @@ def write_bundle(path: str, with_python: bool) -> str:
     if sys.platform != "linux":
         raise InputError("A bundle copies this machine's binaries. Build it on Linux, as the nodes run.")
     files = _packages() | (_interpreter() if with_python else {})
-    script = '#!/bin/sh\nhere=$(cd "$(dirname "$0")" && pwd)\nexport PYTHONPATH="$here/packages${PYTHONPATH:+:$PYTHONPATH}"\n'
+    script = '#!/bin/sh\nhere=$(cd "$(dirname "$0")" && pwd)\n'
+    script += 'export PYTHONPATH="$here/packages${PYTHONPATH:+:$PYTHONPATH}"\n'
     if with_python:
         script += (
             f'export PYTHONHOME="$here" LD_LIBRARY_PATH="$here/shared"\nexec "$here/bin/{_PYTHON}" -S "$@"\n'
@@ -60,7 +61,8 @@ def write_bundle(path: str, with_python: bool) -> str:
 
 
 def _packages() -> dict[str, Path]:
-    files, seen, wanted = {}, set(), list(TASK_PACKAGES)
+    files: dict[str, Path] = {}
+    seen, wanted = set(), list(TASK_PACKAGES)
     while wanted:
         name = canonicalize_name(wanted.pop())
         if name in seen:

@@ -10,9 +10,13 @@ from mrjob.step import StepFailedException
 from mrclassify.errors import InputError
 from mrclassify.runners.mapreduce import Launch
 from mrclassify.runners.s3 import aws_errors
-from mrclassify.runners.streaming import StreamingRunner
+from mrclassify.runners.streaming import StreamingRunner, StreamingSteps
 
 log = logging.getLogger(__name__)
+
+
+class _Engine(StreamingSteps, EMRJobRunner):
+    pass
 
 
 class EmrRunner(StreamingRunner):
@@ -43,7 +47,7 @@ class EmrRunner(StreamingRunner):
         if self.options.bundle:  # the nodes need no packages, and may have no index to get them from
             others = [command for command in self.config["bootstrap"] if "/opt/mrclassify" not in command]
             keywords["bootstrap"] = ClearedValue(others)
-        engine = EMRJobRunner(**keywords)
+        engine = _Engine(**keywords)
         add_tags = engine._add_tags
 
         def adopt_and_tag(tags: dict[str, str], cluster_id: str) -> None:

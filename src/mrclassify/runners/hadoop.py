@@ -14,7 +14,7 @@ from mrclassify.runners.configuration import hadoop_command
 from mrclassify.runners.mapreduce import Launch
 from mrclassify.runners.processes import running, stop
 from mrclassify.runners.store import is_uri
-from mrclassify.runners.streaming import StreamingRunner
+from mrclassify.runners.streaming import StreamingRunner, StreamingSteps
 
 log = logging.getLogger(__name__)
 
@@ -22,14 +22,11 @@ _JOB = re.compile(r"\bjob_\w+_\d+")
 _STAGING = re.compile(r"(?<= )/\S+/\.staging/job_\w+")
 _PROGRESS = re.compile(r" map (\d+)% reduce (\d+)%")
 _ENDED = re.compile(r"Job job_\w+ (completed successfully|failed with state)")
-_BAD_INPUT = "subprocess failed with code 2\n"
+_SMALL_BYTES = 128 << 20
 
 
-class _Engine(HadoopJobRunner):
+class _Engine(StreamingSteps, HadoopJobRunner):
     """Builds the commands, and spares the JVM that mrjob would start for each file and question."""
-
-    def get_hadoop_version(self) -> str:
-        return "3.0.0"  # decides only the spelling of properties, which is the same from 2.0 on
 
     def _dest_in_wd_mirror(self, path: str, name: str) -> str:
         return path if is_uri(path) else Path(path).absolute().as_uri()  # `hadoop jar` uploads it
@@ -51,10 +48,27 @@ class HadoopRunner(StreamingRunner):
         return fully_qualify_hdfs_path(self.config["hadoop_tmp_dir"])
 
     def launch(self, job: Launch) -> None:
-        for step, command in enumerate(_Engine(**self.streaming_keywords(job)).commands()):
-            self._run_step(job, step, command)
+        keywords = self.streaming_keywords(job)
+        engine = _Engine(**keywords)
+        plain = quick = engine.commands()
+        if job.input_bytes <= _SMALL_BYTES:
+            # Hadoop can run a job of one map and one reducer inside its application master: two JVMs fewer.
+            in_master = {
+                "mapreduce.job.ubertask.enable": "true",
+                "mapreduce.job.ubertask.maxmaps": 1,
+                "yarn.app.mapreduce.am.resource.mb": int(keywords["jobconf"]["mapreduce.reduce.memory.mb"])
+                + 512,
+            }
+            quick = _Engine(**keywords | {"jobconf": in_master | keywords["jobconf"]}).commands()
+        for step in range(len(plain)):
+            client = self._submit(job, step, quick[step])
+            if client.task_failed_in_master():  # where Hadoop makes no second attempt
+                self.store.remove(engine._step_output_uri(step))
+                client = self._submit(job, step, plain[step])
+            if not client.succeeded:
+                raise self.failure(job, step, "".join(client.lines))
 
-    def _run_step(self, job: Launch, step: int, command: list[str]) -> None:
+    def _submit(self, job: Launch, step: int, command: list[str]) -> "_Client":
         client = _Client(job, step)
         streams: dict[str, Any] = {
             "stdout": subprocess.PIPE,
@@ -64,17 +78,17 @@ class HadoopRunner(StreamingRunner):
         with running(command, **streams) as process:
             assert process.stdout is not None
             try:
-                # Another attempt would read the same bad input.
-                if not any(client.read(line).endswith(_BAD_INPUT) for line in process.stdout):
-                    process.wait()
+                for line in process.stdout:
+                    client.read(line)
+                    if client.bad_input:  # which further attempts would only read again
+                        break
             finally:
                 stop(process)
                 for line in process.stdout:  # it may have submitted the job in its last moments
                     client.read(line)
                 if client.job_id and not client.ended:
                     self._kill(client)
-        if process.returncode or not client.ended:
-            raise self.failure(job, step, "".join(client.lines))
+        return client
 
     def _kill(self, client: "_Client") -> None:
         log.info("Stopping %s.", client.job_id)
@@ -95,9 +109,13 @@ class _Client:
         self._job, self._step = job, step
         self.lines: collections.deque[str] = collections.deque(maxlen=500)
         self.job_id = self.staging = ""
-        self.submitted = self.ended = False
+        self.submitted = self.in_master = self.bad_input = self.ended = self.succeeded = False
 
-    def read(self, line: str) -> str:
+    def task_failed_in_master(self) -> bool:
+        killed = any("with state KILLED" in line for line in self.lines)  # by someone who meant it
+        return self.in_master and not (self.succeeded or self.bad_input or killed)
+
+    def read(self, line: str) -> None:
         log.debug("%s", line.rstrip())
         self.lines.append(line)
         if not self.job_id and (found := _JOB.search(line)):
@@ -110,5 +128,7 @@ class _Client:
         if found := _PROGRESS.search(line):
             done = self._step + (int(found[1]) + int(found[2])) / 200
             self._job.report(done / len(self._job.keywords["steps"]))
-        self.ended |= bool(_ENDED.search(line))
-        return line
+        if found := _ENDED.search(line):
+            self.ended, self.succeeded = True, found[1] == "completed successfully"
+        self.in_master |= "running in uber mode : true" in line
+        self.bad_input |= line.endswith("subprocess failed with code 2\n")

@@ -14,7 +14,7 @@ _MAX_NAME_CHARACTERS = 4000  # an EMR step's arguments may have 10,240 in all
 
 def input_paths(uris: list[str], storage: Storage) -> list[str]:
     """The files; or, where they are many, the highest folders that hold nothing else for Hadoop to read."""
-    top = os.path.commonprefix(uris).rpartition("/")[0]
+    top = os.path.commonprefix(uris).rpartition("/")[0]  # noqa: RUF071  (commonpath would spoil the //)
     if sum(map(len, uris)) <= _MAX_NAME_CHARACTERS or top.count("/") < 2:
         return list(map(literal, uris))
 

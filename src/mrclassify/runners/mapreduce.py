@@ -41,6 +41,7 @@ class Launch(NamedTuple):
     name: str  # in the scratch folder
     title: str
     keywords: dict[str, Any]  # for mrjob's runner
+    input_bytes: int
     reducers: int
     side_bytes: int
     report: Callable[[float], object]  # takes the share that is done
@@ -129,7 +130,15 @@ class MrjobRunner(Runner):
                 }
                 reducers = min(math.ceil(data.size / BYTES_PER_REDUCER), settings.term_shards) or 1
                 self.launch(
-                    Launch(name, job.TITLE, keywords, reducers, side_bytes, _by_share(advance, data.size))
+                    Launch(
+                        name,
+                        job.TITLE,
+                        keywords,
+                        data.size,
+                        reducers,
+                        side_bytes,
+                        _by_share(advance, data.size),
+                    )
                 )
         return output
 

@@ -27,7 +27,7 @@ def running(command: Sequence[str], **streams: Any) -> Iterator["subprocess.Pope
         process = subprocess.Popen(command, **{"stdin": subprocess.DEVNULL, **streams}, process_group=0)
     except (FileNotFoundError, PermissionError) as error:
         raise InputError(
-            f"{command[0]} cannot be run: {error.strerror}. Put it on the PATH, or name it in a --conf-path file."
+            f"{command[0]} cannot be run: {error.strerror}. Put it on the PATH, or in a --conf-path file."
         ) from None
     with process:
         try:
@@ -45,7 +45,7 @@ def stop(process: "subprocess.Popen[Any]", patience: float = 20) -> None:
 
 
 def failure(step: str, output: str) -> Exception:
-    """The error that a task raised, rebuilt from its traceback; or else the likeliest reason in the output."""
+    """The error that a task raised, from its traceback; or else the likeliest reason in the output."""
     for kind in (InputError, JobError):
         if ours := re.search(rf"^mrclassify\.errors\.{kind.__name__}: (.*)", output, re.MULTILINE):
             return kind(ours[1].strip())

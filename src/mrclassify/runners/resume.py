@@ -64,7 +64,8 @@ class ResumingRunner(Runner):
     ) -> Dataset:
         assert isinstance(data, Source | Folder)
         origin = data.fingerprint() if isinstance(data, Source) else data.path.rpartition("/")[2]
-        key = f"{job_class.__name__}-{_digest([self._code, origin, settings, dict(context or {})], side_inputs)}"
+        digest = _digest([self._code, origin, settings, dict(context or {})], side_inputs)
+        key = f"{job_class.__name__}-{digest}"
         if key in self._finished:
             log.info("%s: taken from %s", job_class.TITLE, self._root)
             return Folder(self._store, f"{self._root}/{self._finished[key]}", data.size)

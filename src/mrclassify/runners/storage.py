@@ -42,7 +42,10 @@ class Storage:
         return self._stores[on_s3]
 
     def list(self, uri: str) -> Sequence[RemoteFile]:
-        return self.store(uri).matching(uri)
+        try:
+            return self.store(uri).matching(uri)
+        except OSError as error:
+            raise InputError(f"{uri}: cannot be listed: {error.strerror}. Check the path.") from None
 
     def open(self, uri: str) -> BinaryIO:
         return self.store(uri).open(uri)
@@ -51,7 +54,9 @@ class Storage:
         """Remove scratch data, without hiding the error that may have ended the run."""
         try:
             self.store(paths[0]).remove(*paths)
-        except (OSError, InputError) as error:
+        except InputError:  # the store's client is missing, so nothing was written
+            pass
+        except OSError as error:
             log.warning("%s could not be removed: %s", paths[0], error)
 
     def load_model(self, path: str) -> Model:
@@ -101,8 +106,8 @@ class Storage:
         old = [_path_of(file.uri).removeprefix(_path_of(folder)) for file in store.list(folder)]
         if others := [name for name in old if not name.startswith(("/part-", "/_", "/.")) and name != "/"]:
             raise InputError(
-                f"--output {output} must be a folder of part files, and {folder}{others[0]} is something else. "
-                "Name a new folder."
+                f"--output {output} must be a folder of part files, and {folder}{others[0]} is "
+                "something else. Name a new folder."
             )
         if old and not overwrite:
             raise InputError(

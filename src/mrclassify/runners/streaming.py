@@ -13,6 +13,20 @@ _MAP_MB, _REDUCE_MB = 1536, 2560
 _SIDE_INPUT_COPIES = 4  # the file, its records, and the tables built from them
 
 
+class StreamingSteps:
+    """Mixed into mrjob's runners."""
+
+    def get_hadoop_version(self) -> str:
+        return "3.0.0"  # decides only the spelling of properties, which is the same from 2.0 on
+
+    def _jobconf_for_step(self: Any, step: int) -> dict[str, Any]:
+        """A number of reducers would otherwise give a map-only step some, too."""
+        jobconf = super()._jobconf_for_step(step)  # type: ignore[misc]
+        if "reducer" not in self._get_step(step):
+            jobconf.pop("mapreduce.job.reduces", None)
+        return jobconf
+
+
 class StreamingRunner(MrjobRunner):
     def task_context(self, name: str) -> dict[str, Any]:
         # Few clusters let a client read task logs at once, so a failing task leaves its error in a file.

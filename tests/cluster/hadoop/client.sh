@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Template of bin/hadoop, bin/yarn and bin/mapred: Hadoop's own client classes,
-# run inside the cluster's network namespace.
+# run inside the cluster's network namespace. bin/inside runs any command there.
 set -eu
 dir=@DIR@
 
@@ -11,6 +11,7 @@ case "${0##*/} ${1-}" in
     "hadoop job" | "mapred job") class=mapred.JobClient ;;
     "yarn application") class=yarn.client.cli.ApplicationCLI; set -- "$1" "$@" ;;
     "yarn node") class=yarn.client.cli.NodeCLI ;;
+    "inside "*) class=; set -- inside "$@" ;;
     *)
         echo "usage: hadoop version|fs|jar|job, yarn application|node, mapred job" >&2
         exit 2
@@ -31,5 +32,6 @@ enter=(nsenter --target "$pid" --net --uts)
 
 # Java decodes arguments and file names by the locale.
 export LC_ALL=C.UTF-8
+[[ -n $class ]] || exec "${enter[@]}" "$@"
 exec "${enter[@]}" "@JAVA_HOME@/bin/java" "@$dir/conf/jvm.args" \
     -cp "$dir/lib/*:$dir/conf${HADOOP_CLASSPATH:+:$HADOOP_CLASSPATH}" "org.apache.hadoop.$class" "$@"

@@ -49,7 +49,7 @@ configure() {
     for file in "$here"/conf/*; do
         "${fill[@]}" "$file" >"$dir/conf/${file##*/}"
     done
-    for file in "$dir"/bin/{hadoop,yarn,mapred}; do
+    for file in "$dir"/bin/{hadoop,yarn,mapred,inside}; do
         "${fill[@]}" "$here/client.sh" >"$file"
         chmod +x "$file"
     done

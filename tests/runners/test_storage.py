@@ -1,0 +1,142 @@
+"""Input, models and output folders on S3 (moto) and on disk."""
+
+import gzip
+import os
+from pathlib import Path
+
+import pytest
+from support import corpus, write_tsv
+
+from mrclassify.runners.in_place import input_paths
+from mrclassify.runners.storage import Storage
+from mrclassify.runners.store import Disk, literal
+from mrclassify.settings.running import RunOptions
+
+NEW = "id\ttext\n" + "".join(f"r{row}\t{text}\n" for row, (_, text) in enumerate(corpus(50, seed=1)))
+PREDICT = ["predict", "s3://data/new.tsv", "--model", "m", "--id-column", "id"]
+
+
+@pytest.fixture(autouse=True)
+def expected(cli, bucket):
+    cli("train", write_tsv(Path("train.tsv"), corpus(300)), "--model", "m")
+    Path("new.tsv").write_text(NEW)
+    bucket.put("new.tsv", NEW)
+    return sorted(cli("predict", "new.tsv", "--model", "m", "--id-column", "id").splitlines()[1:])
+
+
+@pytest.mark.parametrize("pattern", ["table", "table/", "table/day=*", "t?ble/day=[12]/*.gz"])
+def test_training_reads_and_writes_s3(cli, bucket, pattern):
+    lines = Path("train.tsv").read_bytes().splitlines(keepends=True)
+    for day in (1, 2):
+        bucket.put(f"table/day={day}/part-0.gz", gzip.compress(b"".join(lines[day - 1 :: 2])))
+    bucket.put("table/_SUCCESS", b"")
+    bucket.put("table2/part-0", b"other\trows\n")
+    cli("train", f"s3://data/{pattern}", "--model", "s3://data/models/m")
+    assert bucket.files("models") == {"models/m": Path("m").read_bytes()}
+    assert cli("inspect", "s3://data/models/m", "--json") == cli("inspect", "m", "--json")
+
+
+def test_bad_remote_rows_are_counted_and_listed(cli, bucket):
+    uri = bucket.put("train.tsv", Path("train.tsv").read_bytes() + b"no label here\n")
+    train = ["train", uri, "--model", "again", "-r", "inline"]
+    assert f"{uri}, line 301" in cli.refuses(*train)
+    cli(*train, "--max-bad-rows", 1, "--bad-rows-file", "bad.tsv")
+    assert Path("again").read_bytes() == Path("m").read_bytes()
+    assert "no label here" in Path("bad.tsv").read_text()
+
+
+@pytest.mark.parametrize("runner", [[], ["-r", "inline"]])
+def test_predictions_replace_a_folder_only_when_asked(cli, bucket, expected, runner):
+    bucket.put("out/part-00007", "old\n")
+    Path("out").mkdir()
+    Path("out/part-00007").write_text("old\n")
+    for output in ("s3://data/out/", "out"):
+        assert "--overwrite" in cli.refuses(*PREDICT, "--output", output, *runner)
+        cli(*PREDICT, "--output", output, "--overwrite", *runner)
+    assert bucket.lines("out") == expected
+    assert sorted(b"".join(Disk().lines("out")).decode().splitlines()) == expected
+    assert "out/_SUCCESS" in bucket.files() and Path("out/_SUCCESS").exists()
+    assert not [name for name in [*bucket.files(), *os.listdir()] if "mrclassify" in name]
+
+
+def test_a_failed_run_leaves_the_old_predictions(cli, bucket, monkeypatch):
+    from botocore.exceptions import EndpointConnectionError
+
+    cli(*PREDICT, "--output", "s3://data/out")
+    before = bucket.files()
+
+    def cut_off(*arguments, **keywords):
+        raise EndpointConnectionError(endpoint_url="S3")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("boto3.s3.inject.copy", cut_off)
+        cli(*PREDICT, "--output", "s3://data/out", "--overwrite", status=1)
+    assert bucket.files() == before
+    bucket.put("new.tsv", NEW.encode() + b"r\t\xff\n")
+    cli.refuses(*PREDICT, "--output", "s3://data/out", "--overwrite")
+    assert bucket.files("out") == {key: content for key, content in before.items() if key != "new.tsv"}
+
+
+def test_a_failed_rename_puts_the_old_folder_back():
+    Path("out").mkdir()
+    Path("out/part-0").write_text("old")
+    with pytest.raises(FileNotFoundError):
+        Disk().replace_folder(os.path.abspath("absent"), os.path.abspath("out"))
+    assert Path("out/part-0").read_text() == "old"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (PREDICT, "needs an --output folder"),
+        (
+            ["predict", "s3://data/bare.txt", "--model", "m", "--output", "out"],
+            "--id-column or --keep-columns",
+        ),
+        ([*PREDICT, "--output", "out", "--json"], "leave out --json"),
+        ([*PREDICT, "--output", "s3://data", "--overwrite"], "name a folder"),
+        ([*PREDICT, "--output", ".", "--overwrite"], "also an input"),
+        ([*PREDICT, "--output", "s3://data/new.tsv", "--overwrite"], "also an input"),
+        ([*PREDICT, "--output", "s3://data/table", "--overwrite"], "table/day=1/part-0 is something else"),
+        ([*PREDICT, "--output", "train.tsv", "--overwrite"], "something else"),
+        (["train", "s3://data/absent", "--model", "m"], "no such file"),
+        (["train", "s3://absent/rows", "--model", "m"], "NoSuchBucket"),
+        (["train", "train.tsv", "--model", "s3://absent/m"], "cannot be written"),
+        (["train", "train.tsv", "--model", "s3://data/table"], "is a folder"),
+        (["train", "s3://data/new.tsv", "--model", "s3://data/new.tsv"], "also an input"),
+        (["inspect", "s3://data/absent"], "cannot read the model"),
+        (["inspect", "s3://data/new.tsv"], "s3://data/new.tsv: not an mrclassify model"),
+    ],
+)
+def test_wrong_places_are_refused_and_nothing_is_touched(cli, bucket, arguments, message):
+    bucket.put("bare.txt", "w1 w2\n")
+    bucket.put("table/day=1/part-0", "kept\n")
+    before = bucket.files()
+    assert message in cli.refuses(*arguments)
+    assert bucket.files() == before
+
+
+@pytest.mark.parametrize("output", ["packed", "s3://data/packed"])
+def test_packed_input_gives_the_same_results(cli, bucket, expected, output):
+    cli("pack", "train.tsv", "--output", output)
+    cli("train", output, "--model", "again")
+    assert Path("again").read_bytes() == Path("m").read_bytes()
+    pack = ["pack", "new.tsv", "--unlabelled", "--id-column", "id", "--output", output]
+    assert "--overwrite" in cli.refuses(*pack)
+    cli(*pack, "--overwrite")
+    cli("predict", output, "--model", "m", "--output", "s3://data/out")
+    assert bucket.lines("out") == expected
+
+
+def test_many_files_are_named_by_the_folders_that_hold_nothing_else(bucket):
+    name = "part-" + "0" * 200
+    uris = [bucket.put(f"table/day={day}/{name}{part}", "x") for day in (1, 2) for part in range(12)]
+    bucket.put("table/day=1/_SUCCESS", "x")
+    storage = Storage(RunOptions())
+    assert input_paths(uris, storage) == ["s3://data/table"]
+    assert input_paths(uris[:-1], storage) == ["s3://data/table/day=1", *uris[12:-1]]
+    assert input_paths(uris[:2], storage) == uris[:2]
+
+
+def test_names_are_not_taken_as_patterns():
+    assert literal("/a[1]*,b") == r"/a\[1\]\*{\,}b"
