@@ -1,0 +1,212 @@
+"""Which grids to gather and which voters to try, from the options or from a trial on the survey's sample."""
+
+import dataclasses
+from collections.abc import Sequence
+
+import numpy as np
+
+from mrclassify.errors import InputError
+from mrclassify.formulas.gaussians import Smoothing
+from mrclassify.formulas.jury import Jury, Verdict
+from mrclassify.formulas.partitions import GivenCells, Partitioner
+from mrclassify.formulas.row_mixture import Metric
+from mrclassify.formulas.voters import GridVoter, RowVoter, Voter
+from mrclassify.records import record
+from mrclassify.settings.grid import MAX_ATTRIBUTES, MAX_RESOLUTION
+from mrclassify.settings.training import Settings
+from mrclassify.stats.cells import Grid
+from mrclassify.stats.distinct_rows import LAST_KEY
+from mrclassify.stats.grid_counts import GRID_VALUES, GridCounts, GridPlan, most_row_cells
+from mrclassify.stats.hashes import held_back_share
+from mrclassify.stats.moments import CellMoments, moment_width, unpack
+from mrclassify.stats.survey import Survey
+
+RESOLUTIONS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 128, 256)
+NEIGHBOURS = (3, 5, 10, 20, 40)
+_RIDGE = 1e-4
+_QUERY_WORK = 30_000  # numbers that a chosen grid may read for one query, roughly
+
+
+@record
+class Ballot:
+    plan: GridPlan
+    voters: list[Voter]
+
+
+def check_width(attributes: int) -> None:
+    if attributes > MAX_ATTRIBUTES:
+        raise InputError(
+            f"The table has {attributes:,} attributes, and the grid-Gaussian method's limit is {MAX_ATTRIBUTES}. "
+            "Drop some columns, or reduce them first (with PCA, say)."
+        )
+
+
+def single_pass_ballot(attributes: Sequence[str], settings: Settings) -> Ballot | None:
+    """Where the options settle everything that the statistics depend on."""
+    grid = GivenCells(settings, attributes).fixed_grid()
+    if grid is None or settings.components > 1:
+        return None
+    voter = GridVoter(0, _smoothings(len(attributes), settings)[0])
+    return Ballot(GridPlan([grid], judged_rows=_jury_size(len(attributes), 2), with_survey=True), [voter])
+
+
+def draft_ballot(survey: Survey, attributes: Sequence[str], settings: Settings, workers: int = 1) -> Ballot:
+    given = GivenCells(settings, attributes)
+    partitioner = Partitioner(survey, given)
+    if settings.single_grid:
+        options = settings.resolution or 1, settings.scale or "raw", settings.intervals or "equal-width"
+        grid = given.fixed_grid() or partitioner.grid(
+            *options, 2 * GRID_VALUES / moment_width(len(attributes))
+        )
+        ballot = Ballot(GridPlan([grid]), [GridVoter(0, _smoothings(len(attributes), settings)[0])])
+    else:
+        ballot = _Trial(survey, partitioner, settings, workers).finalists()
+    judged, first_clustered = _jury_size(len(attributes), len(survey.classes)), 0
+    if settings.components > 1:  # a row cannot be taken out of k-means afterwards
+        judged = min(judged, int(held_back_share(len(survey.sample)) * len(survey.sample)))
+        first_clustered = int(survey.sample.keys[judged]) if judged else 0
+    plan = dataclasses.replace(ballot.plan, judged_rows=judged, first_clustered_key=first_clustered)
+    return Ballot(plan, ballot.voters)
+
+
+def _jury_size(attributes: int, classes: int) -> int:
+    return min(max((1 << 16) // attributes, 4000), max((1 << 18) // classes, 50))
+
+
+def _smoothings(attributes: int, settings: Settings) -> list[Smoothing]:
+    """The usual one first."""
+    if settings.shrinkage is not None:
+        return [Smoothing(settings.shrinkage, ridge) for ridge in (_RIDGE, 0.03, 0.3)]
+    rows = attributes + 2.0
+    return [
+        Smoothing(rows, _RIDGE),
+        Smoothing(rows, 0.1),
+        Smoothing(10 * rows, 0.01),
+        Smoothing(rows / 4, 0.01),
+    ]
+
+
+class _Trial:
+    """Tries many voters on the sample, to leave the pass over all rows with few."""
+
+    def __init__(self, survey: Survey, partitioner: Partitioner, settings: Settings, workers: int) -> None:
+        self._survey, self._partitioner, self._settings = survey, partitioner, settings
+        self._size = len(survey.lows)
+        self._jury = Jury(survey, _jury_size(self._size, len(survey.classes)) // 2, settings, workers)
+        self._plan, self._counts = GridPlan([]), GridCounts([], survey.sample)
+        self._recipes: list[tuple[int, str, str]] = []
+        self._smoothings = _smoothings(self._size, settings)
+        self._verdicts: list[Verdict] = []
+
+    def finalists(self) -> Ballot:
+        settings = self._settings
+        scales = [settings.scale] if settings.scale else ["raw", "asinh"]
+        # No division at all, under every smoothing; the best of those guides the finer grids.
+        whole = [number for scale in scales for number in self._add(1, scale, "equal-width")]
+        self._hear([GridVoter(number, smoothing) for number in whole for smoothing in self._smoothings])
+        for scale in scales:
+            kinds = ["equal-width"] + ["equal-frequency"] * (scale == scales[-1] and not settings.ranges)
+            for intervals in [settings.intervals] if settings.intervals else kinds:
+                self._climb(scale, intervals)
+        finer = [v.voter for v in self._ranked(GridVoter) if v.voter.grid not in whole][:2]
+        self._hear([GridVoter(v.grid, smoothing) for v in finer for smoothing in self._smoothings[1:]])
+        if settings.row_cells:
+            metrics = [
+                metric for scale, n in zip(scales, whole, strict=True) for metric in self._metrics(scale, n)
+            ]
+            self._hear([RowVoter(metric, size) for metric in metrics for size in NEIGHBOURS])
+
+        kept = [verdict.voter for verdict, _ in self._jury.blend(self._verdicts)]
+        kept += [verdict.voter for kind in (GridVoter, RowVoter) for verdict in self._ranked(kind)[:1]]
+        return self._ballot(kept)
+
+    def _climb(self, scale: str, intervals: str) -> None:
+        """Ever finer grids, until two steps in a row bring nothing."""
+        best, misses = np.inf, 0
+        for resolutions in zip(RESOLUTIONS[1::2], RESOLUTIONS[2::2], strict=False):
+            numbers = [number for r in resolutions for number in self._add(r, scale, intervals)]
+            verdicts = self._hear([GridVoter(number, self._smoothings[0]) for number in numbers])
+            loss = min((verdict.loss for verdict in verdicts), default=np.inf)
+            best, misses = min(best, loss), 0 if loss < best else misses + 1
+            if misses == 2:
+                return
+
+    def _add(self, resolution: int, scale: str, intervals: str) -> list[int]:
+        """Counts the sample in a grid. Gives its number, or none if that grid has been tried."""
+        grid = self._grid(resolution, scale, intervals)
+        if any(_same(grid, other) for other in self._plan.grids):
+            return []
+        self._plan.grids.append(grid)
+        self._recipes.append((resolution, scale, intervals))
+        self._counts.moments.append(CellMoments.of(self._survey.sample, grid))
+        return [len(self._recipes) - 1]
+
+    def _grid(self, resolution: int, scale: str, intervals: str) -> Grid:
+        width = moment_width(self._size)
+        distinct_rows = len(self._survey.sample) / self._survey.sampled_share
+        most = min(GRID_VALUES / width, distinct_rows / 3)
+        while True:
+            grid = self._partitioner.grid(resolution, scale, intervals, most)
+            near = np.prod(np.minimum(3 / grid.sizes, 1))
+            components = min(most, float(np.prod(grid.sizes)) * len(self._survey.classes))
+            if not len(grid.sizes) or components * near * width <= _QUERY_WORK:
+                return grid
+            most = min(components * 0.7, _QUERY_WORK / near / width * 2)
+
+    def _metrics(self, scale: str, whole: int) -> list[Metric]:
+        """Standardised; whitened within classes; and weighted by what each attribute tells of the class."""
+        scaling, moments = self._partitioner.scalings[scale], self._counts.moments[whole]
+        standard = 1 / self._partitioner.deviations(scaling.apply(self._survey.sample.values))
+        within = unpack(moments.comoments.sum(axis=0), self._size) / moments.counts.sum()
+        variances, axes = np.linalg.eigh(within * np.outer(standard, standard))
+        whitening = (
+            standard[:, None] * axes / np.sqrt(np.maximum(variances, 0) + 0.03 * variances.mean() + 1e-9)
+        )
+        information = np.maximum(self._partitioner.information, 0)
+        relevance = np.sqrt(information / (information.max() or 1) + 1e-3)
+        matrices = {"standardised": np.diag(standard), "weighted": np.diag(standard * relevance)}
+        return [
+            Metric(f"{scale}, {name}", scaling, np.ascontiguousarray(matrix))
+            for name, matrix in {**matrices, "whitened": whitening}.items()
+        ]
+
+    def _hear(self, voters: Sequence[Voter]) -> list[Verdict]:
+        verdicts = self._jury.hear(voters, self._plan, self._counts)
+        self._verdicts += verdicts
+        return verdicts
+
+    def _ranked(self, kind: type) -> list:
+        return sorted((v for v in self._verdicts if isinstance(v.voter, kind)), key=lambda v: v.loss)
+
+    def _ballot(self, kept: Sequence[Voter]) -> Ballot:
+        """More rows than the sample's can fill finer cells, so the best grid brings finer ones along."""
+        share = self._survey.sampled_share
+        grids: list[Grid] = []
+
+        def place(grid: Grid) -> int:
+            if not any(_same(grid, other) for other in grids):
+                grids.append(grid)
+            return [_same(grid, other) for other in grids].index(True)
+
+        voters: list[Voter] = [
+            GridVoter(place(self._plan.grids[v.grid]), v.smoothing) for v in kept if isinstance(v, GridVoter)
+        ]
+        if share < 0.5:
+            best = self._ranked(GridVoter)[0].voter
+            resolution, *recipe = self._recipes[best.grid]
+            for finer in {resolution * 3 // 2 + (resolution == 1), 2 * resolution}:
+                voters.append(
+                    GridVoter(place(self._grid(min(finer, MAX_RESOLUTION), *recipe)), best.smoothing)
+                )
+        metrics = {v.metric.name: v.metric for v in kept if isinstance(v, RowVoter)}
+        voters += [RowVoter(metric, size) for metric in metrics.values() for size in NEIGHBOURS]
+        row_share = min(0.95 * most_row_cells(self._size) * share / len(self._survey.sample), 1)
+        last_row_key = min(int(row_share * LAST_KEY), LAST_KEY) if metrics else None
+        return Ballot(GridPlan(grids, last_row_key), voters)
+
+
+def _same(first: Grid, second: Grid) -> bool:
+    same_cells = np.array_equal(first.attributes, second.attributes) and np.array_equal(
+        first.edges, second.edges
+    )
+    return same_cells and first.scaling.asinh == second.scaling.asinh

@@ -1,0 +1,112 @@
+"""Judging voters on training rows, each scored as if it had been left out, and blending the best."""
+
+import dataclasses
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mrclassify.arrays import Float64s
+from mrclassify.formulas.voters import RowVoter, Voter, mixture_key, mixture_of, posteriors
+from mrclassify.settings.grid import GridSettings
+from mrclassify.stats.distinct_rows import DistinctRows
+from mrclassify.stats.grid_counts import GridCounts, GridPlan
+from mrclassify.stats.hashes import run_starts
+from mrclassify.stats.survey import Survey
+
+MOST_VOTERS = 4
+_SHARPNESSES = (1.0, 0.6, 0.35, 0.2, 0.1)
+_LEAST_GAIN = 0.005  # of the loss, for a voter to be worth its time
+
+
+class Verdict(NamedTuple):
+    voter: Voter
+    posteriors: Float64s  # judges by classes
+    loss: float
+
+
+class Jury:
+    def __init__(self, survey: Survey, size: int, settings: GridSettings, workers: int) -> None:
+        self.judges, self._classes = survey.sample.first(size), survey.classes
+        self._settings, self._workers = settings, workers
+        self.class_ids = self.judges.class_ids(self._classes)
+        # New rows repeat old ones only where repeats come by chance. Elsewhere a copy would be a leak.
+        by_chance = _repeats_by_chance(survey.sample, survey.rows)
+        self._removed = np.ones_like(self.judges.copies) if by_chance else self.judges.copies
+        self.weights = self.judges.copies if by_chance else np.ones_like(self.judges.copies)
+        self._roots = np.sqrt(self.weights / self.weights.sum())[:, None]
+        self._truth = self.class_ids[:, None] == np.arange(len(self._classes))
+
+    def hear(self, voters: Sequence[Voter], plan: GridPlan, counts: GridCounts) -> list[Verdict]:
+        """Each voter at its best sharpness, unless the options describe the one voter."""
+        groups: dict[Any, list[Any]] = {}
+        for voter in voters:
+            groups.setdefault(mixture_key(voter), []).append(voter)
+
+        def hear_group(group: list[Any]) -> list[Verdict]:
+            mixture = mixture_of(group[0], plan, counts, self._classes, self._settings)
+            if not isinstance(group[0], RowVoter):
+                return [self._sharpened(group[0], mixture.supports_without(self.judges, self._removed))]
+            supports = mixture.supports_without(self.judges, self._removed, [v.neighbours for v in group])
+            return list(map(self._sharpened, group, supports))
+
+        with ThreadPoolExecutor(self._workers) as pool:
+            return [verdict for verdicts in pool.map(hear_group, groups.values()) for verdict in verdicts]
+
+    def blend(self, verdicts: Sequence[Verdict]) -> list[tuple[Verdict, float]]:
+        """Forward selection on the Brier score, refitting the weights at each step. The weightiest first."""
+        errors = np.array(
+            [((v.posteriors - self._truth) * self._roots).ravel() for v in verdicts], np.float32
+        )
+        products = (errors @ errors.T).astype(np.float64)
+        chosen = [min(range(len(verdicts)), key=lambda number: verdicts[number].loss)]
+        weights, loss = np.ones(1), verdicts[chosen[0]].loss
+        while len(chosen) < min(MOST_VOTERS, len(verdicts)):
+            trials = [[*chosen, number] for number in range(len(verdicts)) if number not in chosen]
+            trial_weights, losses = _best_weights(np.array([products[np.ix_(t, t)] for t in trials]))
+            best = int(np.argmin(losses.round(7)))
+            if losses[best] > loss * (1 - _LEAST_GAIN) - 1e-6:
+                break
+            chosen, weights, loss = trials[best], trial_weights[best], losses[best]
+        weights = weights.round(2)
+        ranked = [place for place in np.argsort(-weights, kind="stable") if weights[place]]
+        return [(verdicts[chosen[place]], float(weights[place] / weights.sum())) for place in ranked]
+
+    def _sharpened(self, voter: Voter, supports: Float64s) -> Verdict:
+        fixed = self._settings.single_grid or isinstance(voter, RowVoter)
+        best = None
+        for sharpness in (1.0,) if fixed else _SHARPNESSES:
+            shares = posteriors(supports, sharpness)
+            loss = round(float((((shares - self._truth) * self._roots) ** 2).sum()), 7)
+            if best is not None and loss >= best.loss:
+                break
+            best = Verdict(dataclasses.replace(voter, sharpness=sharpness), shares, loss)
+        assert best is not None
+        return best
+
+
+def _best_weights(products: Float64s) -> tuple[Float64s, Float64s]:
+    """For each matrix G, the w on the simplex with the least w G w: move weight between pairs in turn."""
+    count, size, _ = products.shape
+    weights = np.full((count, size), 1 / size)
+    for _ in range(10):
+        for first in range(size):
+            for second in range(first):
+                difference = products[:, first] - products[:, second]
+                curvature = np.maximum(difference[:, first] - difference[:, second], 1e-12)
+                moved = np.clip(
+                    -(difference * weights).sum(1) / curvature, -weights[:, first], weights[:, second]
+                )
+                weights[:, first] += moved
+                weights[:, second] -= moved
+    return weights, np.einsum("ti,tij,tj->t", weights, products, weights)
+
+
+def _repeats_by_chance(sample: DistinctRows, rows: int) -> bool:
+    """Whether a row would often have a twin even if its attributes were independent."""
+    twins = float(rows)
+    for column in sample.values[:4096].T:
+        sizes = np.diff(run_starts(np.sort(np.nan_to_num(column))), append=len(column))
+        twins *= (sizes * (sizes - 1)).sum() / max(len(column) * (len(column) - 1), 1)
+    return twins > 0.05

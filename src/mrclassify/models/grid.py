@@ -1,0 +1,144 @@
+"""The grid-Gaussian model: the statistics of one grid or a few, and the voters that read them."""
+
+import functools
+import math
+import threading
+from typing import Any
+
+import numpy as np
+
+from mrclassify.arrays import Float64s, Int64s
+from mrclassify.formulas.voters import RowVoter, Voter, blend_scores, mixture_key, mixture_of, posteriors
+from mrclassify.models.base import Model, Scores
+from mrclassify.records import record
+from mrclassify.rows import Rows
+from mrclassify.stats.cells import check_attributes
+from mrclassify.stats.grid_counts import GridCounts, GridPlan
+from mrclassify.stats.subsets import row_hashes
+
+_PREPARING = threading.Lock()
+_NEIGHBOUR_BATCH = 1 << 14
+
+
+@record
+class GridModel(Model):
+    plan: GridPlan
+    counts: GridCounts
+    voters: list[Voter]
+    weights: list[float]  # of the voters; they sum to 1
+
+    @property
+    def names(self) -> list[str]:
+        assert self.attributes is not None
+        return self.attributes
+
+    @property
+    def floor(self) -> float:
+        """Added to every posterior. No blend of this many rows can be surer; one grid keeps its own figures."""
+        return 1e-300 if self.settings.single_grid else 0.1 / int(self.class_sizes.sum())
+
+    def scores(self, rows: Rows) -> Scores:
+        """Logarithms of the blended posteriors."""
+        values = check_attributes(rows, len(self.names))
+        blend = sum(
+            weight * posteriors(self._supports(voter, values), voter.sharpness)
+            for voter, weight in zip(self.voters, self.weights, strict=True)
+        )
+        known = ~np.isnan(values[:, 0])
+        known[~known] = ~np.isnan(values[~known]).all(axis=1)
+        return Scores(blend_scores(np.asarray(blend), self.floor), known, row_hashes(rows))
+
+    def explain(self, rows: Rows, best: Int64s, second: Int64s) -> list[dict[str, Any]]:
+        """Each component of the two classes gets a share of the gap by its share of the posterior."""
+        scores, explanations = self.scores(rows).values, []
+        for row, values in enumerate(check_attributes(rows, len(self.names))):
+            signs = {self.classes[best[row]]: 1, self.classes[second[row]]: -1}
+            votes = [
+                vote
+                for voter, weight in zip(self.voters, self.weights, strict=True)
+                for vote in self._votes(voter, weight, values, list(signs))
+            ]
+            gap = float(scores[row, best[row]] - scores[row, second[row]])
+            lead = sum(signs[vote["class"]] * vote["posterior"] for vote in votes)
+            scale = gap / lead if gap and lead else 0.0
+            parts = [
+                {**vote, "contribution": signs[vote["class"]] * vote["posterior"] * scale} for vote in votes
+            ]
+            explanations.append({"score": gap, "parts": sorted(parts, key=lambda part: -part["posterior"])})
+        return explanations
+
+    def describe(self, terms: int) -> dict[str, Any]:
+        pairs = zip(self.voters, self.weights, strict=True)
+        return {
+            "attributes": self.names,
+            **{
+                f"voter_{n}": f"weight {weight:.2f}; {self._describe(v)}"
+                for n, (v, weight) in enumerate(pairs, 1)
+            },
+        }
+
+    def _mixture(self, voter: Voter) -> Any:
+        with _PREPARING:
+            key = mixture_key(voter)
+            if key not in self._mixtures:
+                self._mixtures[key] = mixture_of(voter, self.plan, self.counts, self.classes, self.settings)
+            return self._mixtures[key]
+
+    @functools.cached_property
+    def _mixtures(self) -> dict[Any, Any]:
+        return {}
+
+    def _supports(self, voter: Voter, values: Float64s) -> Float64s:
+        mixture = self._mixture(voter)
+        if not isinstance(voter, RowVoter):
+            return mixture.supports(values)
+        batches = np.array_split(values, len(values) // _NEIGHBOUR_BATCH + 1)
+        return np.concatenate([mixture.supports(batch, voter.neighbours) for batch in batches])
+
+    def _votes(
+        self, voter: Voter, weight: float, values: Float64s, wanted: list[str]
+    ) -> list[dict[str, Any]]:
+        if isinstance(voter, RowVoter):
+            assert self.counts.rows is not None
+            found, terms = self._mixture(voter).terms(values, voter.neighbours)
+            cells = self.counts.rows.take(found)
+            labels, sizes, means, kind = cells.labels, cells.copies, cells.values, "row"
+        else:
+            found, terms = self._mixture(voter).terms(values)
+            moments = self.counts.moments[voter.grid].take(found)
+            means = self.plan.grids[voter.grid].scaling.invert(moments.means)
+            labels, sizes, kind = moments.labels, moments.counts, "Gaussian"
+        supports, class_ids = self._supports(voter, values[None]), labels.codes_in(self.classes)
+        shares = posteriors(supports, voter.sharpness)[0, class_ids] * np.exp(terms - supports[0, class_ids])
+        return [
+            {"name": f"{kind} at {self._place(mean)}", "class": label, "rows": int(size), "posterior": share}
+            for mean, label, size, share in zip(
+                means, labels.tolist(), sizes, (weight * shares).tolist(), strict=True
+            )
+            if label in wanted
+        ]
+
+    def _place(self, values: Float64s) -> str:
+        named = [f"{name}={_number(value)}" for name, value in zip(self.names[:6], values, strict=False)]
+        return ", ".join(named + ["..."] * (len(values) > 6))
+
+    def _describe(self, voter: Voter) -> str:
+        if isinstance(voter, RowVoter):
+            assert self.counts.rows is not None
+            return f"{len(self.counts.rows):,} cells of one row ({voter.metric.name}); the nearest {voter.neighbours}"
+        grid, moments = self.plan.grids[voter.grid], self.counts.moments[voter.grid]
+        intervals = ", ".join(
+            f"{self.names[at]} {size}" for at, size in zip(grid.attributes, grid.sizes, strict=True)
+        )
+        return (
+            f"{len(moments):,} Gaussians over {'asinh' if grid.scaling.asinh else 'raw'} values in "
+            f"{len(np.unique(moments.cells)):,} occupied cells; intervals: {intervals or 'none'}; shrinkage "
+            f"{voter.smoothing.shrinkage:g}, ridge {voter.smoothing.ridge:g}, sharpness {voter.sharpness:g}"
+        )
+
+
+def _number(value: float) -> str:
+    """Four digits, or as many as show a large number's hundredths."""
+    if math.isnan(value):
+        return "?"
+    return f"{value:.2f}".rstrip("0").rstrip(".") if 100 <= abs(value) < 1e15 else f"{value:.4g}"

@@ -1,0 +1,139 @@
+"""Training a grid model: ranges, components if wanted, statistics, then the blend and its calibration."""
+
+import dataclasses
+import logging
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from mrclassify.errors import InputError
+from mrclassify.formulas.calibration import HeldBackScores, fit_calibration
+from mrclassify.formulas.grid_choice import Ballot, check_width, draft_ballot, single_pass_ballot
+from mrclassify.formulas.jury import Jury
+from mrclassify.formulas.voters import GridVoter, RowVoter, Voter, blend_scores
+from mrclassify.inputs.source import Source
+from mrclassify.jobs.grid_components_job import GridComponentsJob
+from mrclassify.jobs.grid_ranges_job import GridRangesJob
+from mrclassify.jobs.grid_statistics_job import GridStatisticsJob
+from mrclassify.models.base import Model
+from mrclassify.models.grid import GridModel
+from mrclassify.runners.base import Dataset, Runner
+from mrclassify.settings.training import Settings
+from mrclassify.stats.distinct_rows import LAST_KEY, DistinctRows
+from mrclassify.stats.grid_counts import GridCounts, GridPlan, check_grid_size, most_row_cells
+from mrclassify.stats.hashes import RowSample
+from mrclassify.stats.moments import CellMoments, moment_width
+from mrclassify.stats.survey import Survey
+
+log = logging.getLogger(__name__)
+
+Check = Callable[[dict[str, int]], None]
+
+
+def fit_grid(
+    data: Source | Dataset, attributes: Sequence[str], settings: Settings, runner: Runner, check: Check
+) -> tuple[Model, RowSample]:
+    check_width(len(attributes))
+    ballot = single_pass_ballot(attributes, settings)
+    if ballot is None:
+        survey = _checked(runner.collect(GridRangesJob, data, settings), check)
+        check_grid_size(len(survey.classes) * moment_width(len(attributes)), len(attributes))
+        ballot = draft_ballot(survey, attributes, settings, runner.workers)
+    if settings.components > 1:
+        centres = runner.collect(GridComponentsJob, data, settings, {"plan": ballot.plan})
+        ballot = Ballot(ballot.plan.with_centres(centres), ballot.voters)
+    counts, surveys = _gather(data, ballot.plan, settings, runner)
+    if ballot.plan.with_survey:
+        survey = _checked(surveys, check)
+    return _elect(ballot, counts, survey, attributes, settings, runner.workers), survey.fingerprints
+
+
+def update_grid(model: Model, source: Source, runner: Runner, check: Check) -> Model:
+    """The statistics are those of counting old and new rows together in the model's cells."""
+    assert isinstance(model, GridModel)
+    plan = dataclasses.replace(model.plan, with_survey=True)
+    new, surveys = _gather(source, plan, model.settings, runner)
+    survey = _checked(surveys, check)
+    moments = [CellMoments.merge(pair) for pair in zip(model.counts.moments, new.moments, strict=True)]
+    for merged in moments:
+        check_grid_size(merged.table.size, merged.attributes)
+    parts = [part for part in (model.counts.rows, new.rows) if part is not None]
+    rows = DistinctRows.merge(parts) if parts else None
+    if rows is not None and len(rows) > most_row_cells(len(model.names)):
+        rows = rows.first(most_row_cells(len(model.names)))
+        plan = dataclasses.replace(plan, last_row_key=int(rows.keys[-1]))
+    if single_pass_ballot(model.names, model.settings) is None:
+        log.info(
+            "The cells stay as the first rows laid them out; only training again would choose them anew."
+        )
+    old_sizes = model.sizes_by_class()
+    classes = sorted(old_sizes | survey.class_sizes)
+    sizes = np.array([old_sizes.get(label, 0) + survey.class_sizes.get(label, 0) for label in classes])
+    return dataclasses.replace(
+        model, classes=classes, class_sizes=sizes, plan=plan, counts=GridCounts(moments, rows)
+    )
+
+
+def _checked(pieces: list[Survey], check: Check) -> Survey:
+    survey = Survey.merge(pieces) if pieces else None
+    check(survey.class_sizes if survey else {})
+    assert survey is not None
+    if not (survey.lows <= survey.highs).any():
+        raise InputError("Every value of every attribute is missing. Check the file, and --label-column.")
+    return survey
+
+
+def _gather(
+    data: Source | Dataset, plan: GridPlan, settings: Settings, runner: Runner
+) -> tuple[GridCounts, list[Survey]]:
+    surveys: list[Survey] = []
+    output = runner.run(GridStatisticsJob, data, settings, {"plan": plan})
+    records = (surveys.append(value) if isinstance(value, Survey) else value for _, value in output.pairs())
+    return GridCounts.assemble(records, plan), surveys
+
+
+def _elect(
+    ballot: Ballot,
+    counts: GridCounts,
+    survey: Survey,
+    attributes: Sequence[str],
+    settings: Settings,
+    workers: int,
+) -> GridModel:
+    voters, weights, blend = ballot.voters[:1], [1.0], None
+    size = min(ballot.plan.judged_rows, (1 << 20) // len(survey.classes))
+    if size and (settings.calibrate or len(ballot.voters) > 1):
+        jury = Jury(survey, size, settings, workers)
+        elected = jury.blend(jury.hear(ballot.voters, ballot.plan, counts))
+        voters, weights = [verdict.voter for verdict, _ in elected], [weight for _, weight in elected]
+        blend = np.asarray(sum(weight * verdict.posteriors for verdict, weight in elected))
+    model = GridModel(
+        *_only_used(ballot.plan, counts, voters),
+        weights,
+        settings=settings,
+        classes=survey.classes,
+        class_sizes=np.array([survey.class_sizes[label] for label in survey.classes]),
+        attributes=list(attributes),
+    )
+    if model.plan.last_row_key not in (None, LAST_KEY):
+        share = 100 * (model.plan.last_row_key or 0) / LAST_KEY
+        log.info("Cells of one row hold a %.2g%% sample of the rows; the Gaussians come from all.", share)
+    if blend is None or not settings.calibrate:
+        return model
+    held = HeldBackScores(blend_scores(blend, model.floor), jury.class_ids, jury.weights)
+    return dataclasses.replace(model, calibration=fit_calibration(held))
+
+
+def _only_used(
+    plan: GridPlan, counts: GridCounts, voters: list[Voter]
+) -> tuple[GridPlan, GridCounts, list[Voter]]:
+    """Keeps one grid at least: a plan has one, and takes the attributes from it."""
+    used = sorted({voter.grid for voter in voters if isinstance(voter, GridVoter)})
+    used = used or [min(range(len(plan.grids)), key=lambda number: len(counts.moments[number]))]
+    has_rows = any(isinstance(voter, RowVoter) for voter in voters)
+    moments = [dataclasses.replace(counts.moments[old], grid=new) for new, old in enumerate(used)]
+    return (
+        GridPlan([plan.grids[old] for old in used], plan.last_row_key if has_rows else None),
+        GridCounts(moments, counts.rows if has_rows else None),
+        [dataclasses.replace(v, grid=used.index(v.grid)) if isinstance(v, GridVoter) else v for v in voters],
+    )
