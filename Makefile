@@ -28,7 +28,8 @@ hadoop-down:
 	tests/cluster/hadoop/cluster.sh down
 
 test-cluster: $(VENV)/.dev,spark  ## The tests on Hadoop and Spark
-	trap '$(MAKE) hadoop-down' EXIT; trap 'exit 130' INT TERM; $(MAKE) hadoop-up && $(BIN)/pytest -q tests/cluster
+	trap '$(MAKE) hadoop-down' EXIT; trap 'exit 130' INT TERM; $(MAKE) hadoop-up && \
+		$(BIN)/pytest -q -n 2 --dist loadgroup tests/cluster
 
 bench: $(VENV)/.bench  ## Time and memory beside the peers; BENCH="..." passes options
 	$(BIN)/python -m benchmarks --data $(SHARED) --output $(RESULTS) $(BENCH)

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import os
 import shutil
 import subprocess
 import sys
@@ -170,6 +171,11 @@ class BlockJob(MRJob):
         kwargs = super()._runner_kwargs()
         runner = self.options.runner or "inline"
         kwargs["conf_paths"] = conf_paths_for(runner, kwargs["conf_paths"])
+        for at, argument in enumerate(kwargs["extra_args"]):
+            if isinstance(argument, dict) and os.path.isfile(argument["path"]):
+                argument["path"] = self._plainly_named(
+                    argument["path"], kwargs["extra_args"][at - 1].lstrip("-")
+                )
         if not self.options.context:
             # Options reach tasks in a file: Hadoop mangles quotes, spaces and empty values in arguments.
             wire.write_file(path := self._folder / "context", [self.context])
@@ -189,6 +195,15 @@ class BlockJob(MRJob):
                 step.pop("combiner", None)
             kwargs["python_bin"] = kwargs["python_bin"] or [sys.executable]
         return kwargs
+
+    def _plainly_named(self, path: str, name: str) -> str:
+        """Hadoop reads a shipped file's name as a URI, in which a space or a Chinese letter is an error."""
+        link = self._folder / name
+        if os.path.basename(path) == name:
+            return path
+        if not link.exists():
+            link.symlink_to(os.path.abspath(path))
+        return str(link)
 
     @functools.cached_property
     def _folder(self) -> Path:

@@ -26,6 +26,14 @@ def act(runner, act, **options):
         return opened.collect(AwkwardJob, MemorySource(rows_of(corpus(30))), Settings(), {"act": act})
 
 
+@pytest.fixture
+def interruptible():
+    """A shell starts a background command with Ctrl-C ignored, which its children would inherit."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 def python_conf(script):
     Path("python").write_text(f"#!/bin/sh\n{script}\n")
     Path("python").chmod(0o755)
@@ -101,6 +109,7 @@ def test_the_reason_is_picked_from_a_clients_output(output, reason):
 
 
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
+@pytest.mark.usefixtures("interruptible")
 def test_a_signal_ends_the_tasks_and_removes_scratch_data(cli, tmp_path, number, status):
     write_tsv(Path("train.tsv"), corpus(50))
     Path("scratch").mkdir()

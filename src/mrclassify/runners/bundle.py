@@ -22,13 +22,14 @@ from mrclassify.files import atomic_write
 
 # With all that they require. The last two are extras, taken if they are installed.
 TASK_PACKAGES = (
-    *("isal", "jieba", "mrjob", "numba", "numpy", "platformdirs", "pyarrow", "pybase64", "scipy"),
+    *("isal", "jieba", "mrjob", "numba", "numpy", "platformdirs", "pyarrow", "pybase64"),
     *("standard-distutils", "standard-pipes", "opencc", "PyStemmer"),
 )
 _PYTHON = f"python{sys.version_info.major}.{sys.version_info.minor}"
 _UNUSED = re.compile(
     r"(^|/)(tests?|idlelib|lib2to3|ensurepip|config-\d[^/]*)/|^(site|dist)-packages/|\.opt-\d\.pyc$"
 )
+_SPARED = {"..", "tests", "include", "analyse", "lac_small", "posseg"}  # scripts, headers, most of jieba
 _GLIBC = re.compile(r"lib(c|m|dl|rt|util|pthread|resolv)\.so|ld-")
 
 
@@ -71,9 +72,7 @@ def _packages() -> dict[str, Path]:
         for package in list(importlib.metadata.distributions(name=name))[:1]:
             needs = map(Requirement, package.requires or [])
             wanted += [need.name for need in needs if not need.marker or need.marker.evaluate({"extra": ""})]
-            inside = (
-                file for file in package.files or [] if ".." not in file.parts and "tests" not in file.parts
-            )
+            inside = (file for file in package.files or [] if _SPARED.isdisjoint(file.parts))
             files |= {f"packages/{file}": Path(file.locate()) for file in inside}
     return files
 
