@@ -54,7 +54,7 @@ def gather(batches: Iterable[Rows], plan: GridPlan) -> Iterator[tuple[str, Any]]
         assert rows.values is not None and rows.labels is not None
         scalings = {grid.scaling.asinh: grid.scaling for grid in plan.grids}
         scaled = {asinh: scaling.apply(rows.values) for asinh, scaling in scalings.items()}
-        copies = np.ones(len(rows), np.int64)
+        copies = np.ones(len(rows))
         for grid, accumulator in zip(plan.grids, accumulators, strict=True):
             for moments in accumulator.add(rows.values, scaled[grid.scaling.asinh], rows.labels, copies):
                 yield from _by_cell("moments", moments)

@@ -54,18 +54,21 @@ class CellMixture:
         layout = moments.cells, grid.indices_of(moments.cells), grid.strides, grid.sizes
         self._cells = _Cells(*layout, class_ids, factors, penalties, settings.reach)
 
-    def supports(self, values: Float64s) -> Float64s:
-        """Rows by classes; minus infinity for a class with no component near."""
-        return self._run(values, np.full(len(values), -1), np.empty((0, 0)), np.empty(0))
+    def supports(self, values: Float64s, depth: float = math.inf) -> Float64s:
+        """Rows by classes; minus infinity for a class with no component near.
 
-    def terms(self, values: Float64s) -> tuple[Int64s, Float64s]:
+        Terms more than ``depth`` below a row's largest may be left out.
+        """
+        return self._run(values, np.full(len(values), -1), np.empty((0, 0)), np.empty(0), depth)
+
+    def terms(self, values: Float64s, depth: float) -> tuple[Int64s, Float64s]:
         """For one row: the components that support any class, and the logarithms of their terms."""
         terms = np.full(len(self._moments), -np.inf)
-        self._run(values[None], np.full(1, -1), np.empty((0, 0)), terms)
+        self._run(values[None], np.full(1, -1), np.empty((0, 0)), terms, depth)
         found = np.flatnonzero(terms > -np.inf)
         return found, terms[found]
 
-    def supports_without(self, rows: DistinctRows, removed: Int64s) -> Float64s:
+    def supports_without(self, rows: DistinctRows, removed: Int64s, depth: float = math.inf) -> Float64s:
         """For training rows, each with ``removed`` copies of itself taken out of its component."""
         grid, moments = self._grid, self._moments
         cells = grid.cells_of(rows.values)
@@ -76,18 +79,19 @@ class CellMixture:
             self._sort_keys(cells, rows.class_ids(self._classes), components),
         )
         facts = np.column_stack([removed, moments.counts[own], self._freedom[own], self._leverage[own]])
-        return self._run(rows.values, own, facts, np.empty(0))
+        return self._run(rows.values, own, facts, np.empty(0), depth)
 
     def _sort_keys(self, cells: Int64s, class_ids: Int32s, components: Int32s) -> Int64s:
         return (
             np.searchsorted(self._moments.cells, cells) * len(self._classes) + class_ids << 8
         ) + components
 
-    def _run(self, values: Float64s, own: Int64s, facts: Float64s, terms: Float64s) -> Float64s:
+    def _run(self, values: Float64s, own: Int64s, facts: Float64s, terms: Float64s, depth: float) -> Float64s:
         homes = self._grid.cells_of(values)
-        largest, sums = np.full((2, len(values), len(self._classes)), -np.inf)
+        sums = np.zeros((len(values), len(self._classes)))
+        largest = np.full(sums.shape, -np.inf)
         near, gaps = np.empty((len(self._moments), 2), np.int64), np.empty(values.shape[1])
-        queries = self._grid.scaling.apply(values), homes, np.argsort(homes), own, facts
+        queries = self._grid.scaling.apply(values), homes, np.argsort(homes), own, facts, depth
         _infer(
             self._cells, *queries, np.empty(len(self._grid.sizes), np.int64), near, gaps, largest, sums, terms
         )
@@ -129,21 +133,19 @@ def _scan(cells: _Cells, home: Int64s, radius: int, near: Int64s) -> int:
 
 
 @subkernel
-def _squared_distance(factor: Float64s, point: Float64s, gaps: Float64s, enough: float) -> float:
-    """Mahalanobis's, by forward substitution; stops early once it is past ``enough``."""
-    size, total = len(point), 0.0
-    for column in range(size):
-        gaps[column] = point[column] - factor[np.uint64(1 + column)]
-    start = 1 + size
-    for first in range(size):
-        whitened = gaps[first] * factor[np.uint64(start)]
-        total += whitened * whitened
-        if total > enough:
-            break
-        for offset in range(1, size - first):
-            gaps[np.uint64(first + offset)] -= whitened * factor[np.uint64(start + offset)]
-        start += size - first
-    return total
+def _neighbours(cells: _Cells, number: int, home: Int64s, near: Int64s) -> int:
+    for level in range(len(home)):
+        home[level] = number // cells.strides[level] % cells.sizes[level]
+    found, front, radius = 0, 0, cells.reach
+    while not found:
+        found, radius = _scan(cells, home, radius, near), 2 * radius + 1
+    # The row's own cell goes first: its large terms cut the work on the others short.
+    for place in range(found):
+        if near[place, 1] == 0:
+            for column in range(2):
+                near[front, column], near[place, column] = near[place, column], near[front, column]
+            front += 1
+    return found
 
 
 @subkernel
@@ -166,6 +168,7 @@ def _infer(
     order: Int64s,
     own: Int64s,
     facts: Float64s,
+    depth: float,
     home: Int64s,
     near: Int64s,
     gaps: Float64s,
@@ -174,34 +177,42 @@ def _infer(
     terms: Float64s,
 ) -> None:
     """Each class's largest term, and the sum of its terms relative to that one."""
-    current, found = -1, 0
+    factors, class_ids, log_distances = cells.factors, cells.class_ids, cells.log_distances
+    current, found, size = -1, 0, len(gaps)
     for row in order:
         if homes[row] != current:
-            current, found, radius = homes[row], 0, cells.reach
-            for level in range(len(home)):
-                home[level] = current // cells.strides[level] % cells.sizes[level]
-            while not found:
-                found, radius = _scan(cells, home, radius, near), 2 * radius + 1
-            # The row's own cell goes first: its large terms cut the work on the others short.
-            front = 0
-            for place in range(found):
-                if near[place, 1] == 0:
-                    for column in range(2):
-                        near[front, column], near[place, column] = near[place, column], near[front, column]
-                    front += 1
+            current = homes[row]
+            found = _neighbours(cells, current, home, near)
+        top = -np.inf
         for place in range(found):
-            component = near[place, 0]
-            label, factor = cells.class_ids[component], cells.factors[component]
-            term = factor[0] - cells.log_distances[near[place, 1]]
-            enough = np.inf if component == own[row] else 2 * (term - largest[row, label] + _NEGLIGIBLE)
-            distance = _squared_distance(factor, scaled[row], gaps, enough)
+            component = np.uint64(near[place, 0])
+            label, is_own = class_ids[component], near[place, 0] == own[row]
+            term = factors[component, 0] - log_distances[near[place, 1]]
+            enough = np.inf if is_own else 2 * (term - max(largest[row, label] - _NEGLIGIBLE, top - depth))
+            # The squared Mahalanobis distance by forward substitution, for as long as the term can matter.
+            distance, start = 0.0, 1 + size
+            for first in range(size):
+                gap = scaled[row, first] - factors[component, np.uint64(1 + first)]
+                if first:
+                    gap += gaps[first]
+                whitened = gap * factors[component, np.uint64(start)]
+                distance += whitened * whitened
+                if distance > enough:
+                    break
+                for offset in range(1, size - first):
+                    earlier = gaps[np.uint64(first + offset)] if first else 0.0
+                    step = whitened * factors[component, np.uint64(start + offset)]
+                    gaps[np.uint64(first + offset)] = earlier - step
+                start += size - first
             if distance > enough:
                 continue
-            term += _term_without(distance, facts[row], len(gaps)) if component == own[row] else -distance / 2
+            term += _term_without(distance, facts[row], size) if is_own else -distance / 2
             if len(terms):
                 terms[component] = term
             if term > largest[row, label]:
-                sums[row, label] = 1 + max(sums[row, label], 0.0) * math.exp(largest[row, label] - term)
-                largest[row, label] = term
+                if sums[row, label]:
+                    sums[row, label] *= math.exp(largest[row, label] - term)
+                sums[row, label] += 1
+                largest[row, label], top = term, max(top, term)
             elif term > -np.inf:
                 sums[row, label] += math.exp(term - largest[row, label])

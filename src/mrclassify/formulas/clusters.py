@@ -21,7 +21,7 @@ def fewest_rows(attributes: int) -> int:
 
 
 def find_components(points: Float64s, settings: GridSettings) -> tuple[Float64s, Int32s]:
-    """Centres, and the component of each. The points are distinct and in order of hash; the first are the seeds."""
+    """Centres, and the component of each. The points are distinct and in order of hash."""
     most = min(settings.components, len(points) // fewest_rows(points.shape[1]))
     if most < 2:
         return points.mean(axis=0, keepdims=True), np.zeros(1, np.int32)

@@ -16,7 +16,7 @@ from mrclassify.arrays import Float64s, Int32s
 from mrclassify.kernels import kernel
 from mrclassify.records import record
 from mrclassify.stats.cells import Grid
-from mrclassify.stats.moments import CellMoments
+from mrclassify.stats.moments import CellMoments, add_comoments
 
 _UNINFORMATIVE = 1e80  # the variance of a constant attribute: no value of it can favour a class
 
@@ -49,7 +49,7 @@ def factorize(
     variances = cell_variances(grid, moments)
     class_freedom = np.bincount(class_ids, moments.counts - 1)
     by_class = np.zeros((len(class_freedom), moments.comoments.shape[1]))
-    _sum_by_class(moments.table, class_ids, by_class)
+    add_comoments(by_class, class_ids.astype(np.int64), moments.table, by_class.shape[1])
     total_freedom = class_freedom.sum()
     pooled = (
         by_class.sum(axis=0) / total_freedom if total_freedom else np.diag(variances)[np.triu_indices(size)]
@@ -62,14 +62,6 @@ def factorize(
     _factorize(factors, class_ids, priors, freedom, floors)
     leverage = 1 + shrinkage * class_weights * (1 + shrinkage / max(total_freedom, 1))
     return factors, freedom, leverage[class_ids]
-
-
-@kernel
-def _sum_by_class(table: Float64s, class_ids: Int32s, sums: Float64s) -> None:
-    start = table.shape[1] - sums.shape[1]
-    for component in range(len(table)):
-        for column in range(sums.shape[1]):
-            sums[class_ids[component], column] += table[component, start + column]
 
 
 @kernel

@@ -12,7 +12,7 @@ from mrclassify.formulas.partitions import GivenCells, Partitioner
 from mrclassify.formulas.row_mixture import Metric
 from mrclassify.formulas.voters import GridVoter, RowVoter, Voter
 from mrclassify.records import record
-from mrclassify.settings.grid import MAX_ATTRIBUTES, MAX_RESOLUTION
+from mrclassify.settings.grid import MAX_ATTRIBUTES
 from mrclassify.settings.training import Settings
 from mrclassify.stats.cells import Grid
 from mrclassify.stats.distinct_rows import LAST_KEY
@@ -24,7 +24,7 @@ from mrclassify.stats.survey import Survey
 RESOLUTIONS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 128, 256)
 NEIGHBOURS = (3, 5, 10, 20, 40)
 _RIDGE = 1e-4
-_QUERY_WORK = 30_000  # numbers that a chosen grid may read for one query, roughly
+_QUERY_WORK = 25_000  # numbers that a chosen grid may read for one query, roughly
 
 
 @record
@@ -36,7 +36,7 @@ class Ballot:
 def check_width(attributes: int) -> None:
     if attributes > MAX_ATTRIBUTES:
         raise InputError(
-            f"The table has {attributes:,} attributes, and the grid-Gaussian method's limit is {MAX_ATTRIBUTES}. "
+            f"The table has {attributes:,} attributes, and the limit is {MAX_ATTRIBUTES}. "
             "Drop some columns, or reduce them first (with PCA, say)."
         )
 
@@ -70,7 +70,7 @@ def draft_ballot(survey: Survey, attributes: Sequence[str], settings: Settings, 
 
 
 def _jury_size(attributes: int, classes: int) -> int:
-    return min(max((1 << 16) // attributes, 4000), max((1 << 18) // classes, 50))
+    return min(max((1 << 16) // max(attributes, 4), 4000), max((1 << 18) // classes, 50))
 
 
 def _smoothings(attributes: int, settings: Settings) -> list[Smoothing]:
@@ -114,11 +114,9 @@ class _Trial:
             metrics = [
                 metric for scale, n in zip(scales, whole, strict=True) for metric in self._metrics(scale, n)
             ]
-            self._hear([RowVoter(metric, size) for metric in metrics for size in NEIGHBOURS])
+            self._hear([RowVoter(metric, size) for metric in metrics for size in NEIGHBOURS[:-1]])
 
-        kept = [verdict.voter for verdict, _ in self._jury.blend(self._verdicts)]
-        kept += [verdict.voter for kind in (GridVoter, RowVoter) for verdict in self._ranked(kind)[:1]]
-        return self._ballot(kept)
+        return self._ballot([verdict.voter for verdict, _ in self._jury.blend(self._verdicts)])
 
     def _climb(self, scale: str, intervals: str) -> None:
         """Ever finer grids, until two steps in a row bring nothing."""
@@ -145,13 +143,7 @@ class _Trial:
         width = moment_width(self._size)
         distinct_rows = len(self._survey.sample) / self._survey.sampled_share
         most = min(GRID_VALUES / width, distinct_rows / 3)
-        while True:
-            grid = self._partitioner.grid(resolution, scale, intervals, most)
-            near = np.prod(np.minimum(3 / grid.sizes, 1))
-            components = min(most, float(np.prod(grid.sizes)) * len(self._survey.classes))
-            if not len(grid.sizes) or components * near * width <= _QUERY_WORK:
-                return grid
-            most = min(components * 0.7, _QUERY_WORK / near / width * 2)
+        return self._partitioner.grid(resolution, scale, intervals, most, _QUERY_WORK / width)
 
     def _metrics(self, scale: str, whole: int) -> list[Metric]:
         """Standardised; whitened within classes; and weighted by what each attribute tells of the class."""
@@ -178,31 +170,29 @@ class _Trial:
     def _ranked(self, kind: type) -> list:
         return sorted((v for v in self._verdicts if isinstance(v.voter, kind)), key=lambda v: v.loss)
 
-    def _ballot(self, kept: Sequence[Voter]) -> Ballot:
-        """More rows than the sample's can fill finer cells, so the best grid brings finer ones along."""
-        share = self._survey.sampled_share
+    def _ballot(self, blend: list[Voter]) -> Ballot:
+        share, best = self._survey.sampled_share, self._ranked(GridVoter)[0].voter
+        # Blending makes up for few rows. Where the sample is a small part, finer cells do more for less.
+        voters = [best, *(voter for voter in blend if isinstance(voter, GridVoter) and share > 0.1)]
+        candidates = [(self._plan.grids[voter.grid], voter.smoothing) for voter in voters]
+        if share < 0.5:
+            resolution, scale, intervals = self._recipes[best.grid]
+            for finer in ((3 * resolution + 1) // 2, 2 * resolution):
+                candidates.append((self._grid(finer, scale, intervals), best.smoothing))
         grids: list[Grid] = []
-
-        def place(grid: Grid) -> int:
+        finalists: list[Voter] = []
+        for grid, smoothing in candidates:
             if not any(_same(grid, other) for other in grids):
                 grids.append(grid)
-            return [_same(grid, other) for other in grids].index(True)
+            finalists.append(GridVoter([_same(grid, other) for other in grids].index(True), smoothing))
 
-        voters: list[Voter] = [
-            GridVoter(place(self._plan.grids[v.grid]), v.smoothing) for v in kept if isinstance(v, GridVoter)
-        ]
-        if share < 0.5:
-            best = self._ranked(GridVoter)[0].voter
-            resolution, *recipe = self._recipes[best.grid]
-            for finer in {resolution * 3 // 2 + (resolution == 1), 2 * resolution}:
-                voters.append(
-                    GridVoter(place(self._grid(min(finer, MAX_RESOLUTION), *recipe)), best.smoothing)
-                )
-        metrics = {v.metric.name: v.metric for v in kept if isinstance(v, RowVoter)}
-        voters += [RowVoter(metric, size) for metric in metrics.values() for size in NEIGHBOURS]
         row_share = min(0.95 * most_row_cells(self._size) * share / len(self._survey.sample), 1)
-        last_row_key = min(int(row_share * LAST_KEY), LAST_KEY) if metrics else None
-        return Ballot(GridPlan(grids, last_row_key), voters)
+        runner_up = [verdict.voter for verdict in self._ranked(RowVoter)[:1] if row_share > 0.25]
+        metrics = {v.metric.name: v.metric for v in blend + runner_up if isinstance(v, RowVoter)}
+        finalists += [RowVoter(metric, size) for metric in metrics.values() for size in NEIGHBOURS]
+        return Ballot(
+            GridPlan(grids, min(int(row_share * LAST_KEY), LAST_KEY) if metrics else None), finalists
+        )
 
 
 def _same(first: Grid, second: Grid) -> bool:

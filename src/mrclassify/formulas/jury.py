@@ -17,7 +17,8 @@ from mrclassify.stats.survey import Survey
 
 MOST_VOTERS = 4
 _SHARPNESSES = (1.0, 0.6, 0.35, 0.2, 0.1)
-_LEAST_GAIN = 0.005  # of the loss, for a voter to be worth its time
+_DEPTH = 50.0  # a term this far below the best changes no verdict, however blunt the voter
+_LEAST_GAIN = 0.01  # of the loss, for a voter to be worth its time
 
 
 class Verdict(NamedTuple):
@@ -44,10 +45,14 @@ class Jury:
         for voter in voters:
             groups.setdefault(mixture_key(voter), []).append(voter)
 
+        depth = np.inf if self._settings.single_grid else _DEPTH
+
         def hear_group(group: list[Any]) -> list[Verdict]:
             mixture = mixture_of(group[0], plan, counts, self._classes, self._settings)
             if not isinstance(group[0], RowVoter):
-                return [self._sharpened(group[0], mixture.supports_without(self.judges, self._removed))]
+                return [
+                    self._sharpened(group[0], mixture.supports_without(self.judges, self._removed, depth))
+                ]
             supports = mixture.supports_without(self.judges, self._removed, [v.neighbours for v in group])
             return list(map(self._sharpened, group, supports))
 
@@ -62,8 +67,10 @@ class Jury:
         products = (errors @ errors.T).astype(np.float64)
         chosen = [min(range(len(verdicts)), key=lambda number: verdicts[number].loss)]
         weights, loss = np.ones(1), verdicts[chosen[0]].loss
-        while len(chosen) < min(MOST_VOTERS, len(verdicts)):
-            trials = [[*chosen, number] for number in range(len(verdicts)) if number not in chosen]
+        mixtures = [mixture_key(verdict.voter) for verdict in verdicts]
+        while len(chosen) < min(MOST_VOTERS, len(set(mixtures))):
+            taken = {mixtures[number] for number in chosen}
+            trials = [[*chosen, number] for number, mixture in enumerate(mixtures) if mixture not in taken]
             trial_weights, losses = _best_weights(np.array([products[np.ix_(t, t)] for t in trials]))
             best = int(np.argmin(losses.round(7)))
             if losses[best] > loss * (1 - _LEAST_GAIN) - 1e-6:

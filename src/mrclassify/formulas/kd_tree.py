@@ -1,4 +1,4 @@
-"""Exact nearest neighbours by a k-d tree, in float32. A leaf is stored by attribute, so it is scanned in SIMD."""
+"""Exact nearest neighbours by a k-d tree, in float32. Leaves are stored by attribute, for SIMD."""
 
 import numpy as np
 
@@ -10,16 +10,17 @@ class KdTree:
     """A complete binary tree: node n has the children 2n and 2n + 1, and every leaf the same room."""
 
     def __init__(self, points: Float32s) -> None:
+        points = _padded(points)
         count, size = points.shape
-        leaves = 1 << ((count - 1) // (32 if size <= 4 else 128)).bit_length()
-        room = -(-count // leaves // 8) * 8
+        leaves = 1 << ((count - 1) // min(16 * size, 384)).bit_length()
+        room = -(-count // leaves // 16) * 16
         self._order = np.arange(count, dtype=np.int32)
         self._boxes = np.empty((2 * leaves, 2, size), np.float32)
         self._leaves = np.full((leaves, size, room), np.inf, np.float32)
         _build(points, self._order, np.empty(count, np.float32), self._boxes, self._leaves)
 
     def nearest(self, queries: Float32s, count: int) -> tuple[Int32s, Float32s]:
-        """Each query's nearest points and their squared distances, nearest first; ties in the tree's order."""
+        """Each query's nearest points and squared distances, nearest first; ties in the tree's order."""
         shape = len(queries), min(count, len(self._order))
         found, distances = np.zeros(shape, np.int32), np.full(shape, np.inf, np.float32)
         scratch = (
@@ -27,8 +28,12 @@ class KdTree:
             np.empty(64, np.int64),
             np.empty(64, np.float32),
         )
-        _search(queries, self._order, self._boxes, self._leaves, *scratch, found, distances)
+        _search(_padded(queries), self._order, self._boxes, self._leaves, *scratch, found, distances)
         return found, distances
+
+
+def _padded(points: Float32s) -> Float32s:
+    return np.pad(points, [(0, 0), (0, -points.shape[1] % 4)])
 
 
 @subkernel
@@ -81,15 +86,6 @@ def _build(points: Float32s, order: Int32s, keys: Float32s, boxes: Float32s, lea
             _select(keys, order, start, stop - 1, (2 * (node - width) + 1) * count // (2 * width))
 
 
-@subkernel
-def _to_box(query: Float32s, box: Float32s) -> np.float32:
-    total = np.float32(0)
-    for column in range(len(query)):
-        gap = max(box[0, column] - query[column], query[column] - box[1, column], np.float32(0))
-        total += gap * gap
-    return total
-
-
 @kernel
 def _search(
     queries: Float32s,
@@ -102,7 +98,7 @@ def _search(
     found: Int32s,
     distances: Float32s,
 ) -> None:
-    last = found.shape[1] - 1
+    last, zero = found.shape[1] - 1, np.float32(0)
     for row in range(len(queries)):
         query, best, best_points = queries[row], distances[row], found[row]
         nodes[0], bounds[0], pending = 1, 0, 1
@@ -112,7 +108,12 @@ def _search(
             if bounds[pending] >= best[last]:
                 continue
             if node < len(leaves):
-                left, right = _to_box(query, boxes[2 * node]), _to_box(query, boxes[2 * node + 1])
+                left = right = zero
+                for column in range(len(query)):
+                    value, child = query[column], np.uint64(2 * node)
+                    left += max(boxes[child, 0, column] - value, value - boxes[child, 1, column], zero) ** 2
+                    child = np.uint64(2 * node + 1)
+                    right += max(boxes[child, 0, column] - value, value - boxes[child, 1, column], zero) ** 2
                 nodes[pending], bounds[pending] = 2 * node + (left <= right), max(left, right)
                 nodes[pending + 1], bounds[pending + 1] = 2 * node + (left > right), min(left, right)
                 pending += 2
@@ -120,11 +121,18 @@ def _search(
             leaf = leaves[node - len(leaves)]
             for place in range(len(sums)):
                 sums[place] = 0
-            for column in range(len(query)):
-                value = query[column]
+            for column in range(0, len(query), 4):  # four at a time spares most stores
+                a, b, c, d = query[column], query[column + 1], query[column + 2], query[column + 3]
                 for place in range(len(sums)):
-                    gap = leaf[column, place] - value
-                    sums[place] += gap * gap
+                    first = (leaf[column, place] - a) ** 2 + (leaf[column + 1, place] - b) ** 2
+                    sums[place] += (
+                        first + (leaf[column + 2, place] - c) ** 2 + (leaf[column + 3, place] - d) ** 2
+                    )
+            worst, nearer = best[last], False
+            for place in range(len(sums)):
+                nearer |= sums[place] < worst
+            if not nearer:
+                continue
             start = (node - len(leaves)) * len(order) // len(leaves)
             for place in range(len(sums)):
                 if sums[place] < best[last]:

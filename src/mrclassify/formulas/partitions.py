@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mrclassify.arrays import Float64s
+from mrclassify.arrays import Float64s, Int64s
 from mrclassify.errors import InputError
 from mrclassify.settings.grid import MAX_RESOLUTION, GridSettings
 from mrclassify.stats.cells import MAX_CELLS, Grid, Scaling
@@ -32,7 +32,9 @@ class GivenCells:
         spans = np.array([(self.ranges | self.edges)[at][[0, -1]] for at in range(self._count)])
         half_widths = spans[:, 1] / 2 - spans[:, 0] / 2
         scaling = Scaling(spans[:, 0] + half_widths, np.where(half_widths > 0, half_widths, 1.0), False)
-        edges = {at: equal_widths(*span, resolution or 1) for at, span in ranges.items()} | self.edges
+        edges = {
+            at: equal_widths(span[0], span[1], resolution or 1) for at, span in ranges.items()
+        } | self.edges
         if math.prod(len(values) + 1 for values in edges.values()) > MAX_CELLS:
             raise InputError("These intervals make more than 2^62 cells. Give fewer, or leave out --ranges.")
         return Grid.of(scaling, dict(sorted(edges.items())))
@@ -41,7 +43,7 @@ class GivenCells:
 class Partitioner:
     def __init__(self, survey: Survey, given: GivenCells) -> None:
         self._survey, self._given = survey, given
-        self.class_ids = survey.sample.class_ids(survey.classes)
+        self._class_ids = survey.sample.class_ids(survey.classes)
         present = survey.lows <= survey.highs
         self._lows, self._highs = np.where(present, survey.lows, 0), np.where(present, survey.highs, 0)
         for attribute, (low, high) in given.ranges.items():
@@ -63,29 +65,38 @@ class Partitioner:
         variances = np.average((scaled - np.average(scaled, 0, copies)) ** 2, 0, copies)
         return np.where(variances > 0, np.sqrt(variances), 1.0)
 
-    def grid(self, resolution: int, scale: str, intervals: str, most_components: float) -> Grid:
-        """Divides the attributes in order of information, as many as keep the components within the limit."""
-        scaling, sample = self.scalings[scale], self._survey.sample
-        edges = dict(self._given.edges)
-        possible = math.prod(len(values) + 1 for values in edges.values())
+    def grid(
+        self, resolution: int, scale: str, intervals: str, most_components: float, most_near: float = math.inf
+    ) -> Grid:
+        """Divides the attributes in order of information, as many as keep within the limits.
+
+        The limits are on the components in all, and on those in the cells next to a typical row.
+        """
+        scaling, edges = self.scalings[scale], dict(self._given.edges)
+        possible, near = math.prod(len(values) + 1 for values in edges.values()), 1.0
         if possible > MAX_CELLS:
             raise InputError("--edges makes more than 2^62 cells. Give fewer.")
-        groups = remix(Grid.of(scaling, edges).cells_of(sample.values).view(np.uint64), 1)
-        groups += self.class_ids.astype(np.uint64)
+        cells = Grid.of(scaling, edges).cells_of(self._survey.sample.values)
         for attribute in np.argsort(-self.information.round(9), kind="stable").tolist():
             if attribute in edges or resolution == 1:
                 continue
             values = self._edges(attribute, resolution, scaling, intervals)
             possible *= len(values) + 1
-            indices = Grid.of(scaling, {attribute: values}).cells_of(sample.values)
-            groups = remix(groups, 1) + indices.view(np.uint64)
-            if possible > MAX_CELLS or self._components(groups, possible) > most_components:
+            if possible > MAX_CELLS:
+                break
+            indices = Grid.of(scaling, {attribute: values}).cells_of(self._survey.sample.values)
+            cells = cells * (len(values) + 1) + indices
+            shares = np.bincount(indices) / len(indices)
+            near *= shares @ shares + 2 * shares[1:] @ shares[:-1]
+            components = self._components(cells, possible)
+            if components > most_components or components * near > most_near:
                 break
             edges[attribute] = values
         return Grid.of(scaling, edges)
 
-    def _components(self, groups: np.ndarray, possible: int) -> float:
+    def _components(self, cells: Int64s, possible: int) -> float:
         """Among all rows: those seen, and new ones at the rate at which the sample still found them."""
+        groups = remix(cells.view(np.uint64), 1) + self._class_ids.astype(np.uint64)
         sizes = np.diff(run_starts(np.sort(groups)), append=len(groups))
         expected = len(sizes) + (sizes == 1).sum() * (1 / self._survey.sampled_share - 1)
         return min(float(expected), possible * len(self._survey.class_sizes))
@@ -101,7 +112,8 @@ class Partitioner:
         if not scaling.asinh:
             return equal_widths(low, high, resolution)
         alone = Scaling(scaling.centres[[attribute]], scaling.spreads[[attribute]], True)
-        return alone.invert(equal_widths(*alone.apply(np.array([[low], [high]]))[:, 0], resolution))
+        low, high = alone.apply(np.array([[low], [high]]))[:, 0]
+        return alone.invert(equal_widths(low, high, resolution))
 
     def _ordered(self, attribute: int) -> tuple[Float64s, Float64s]:
         """The sample's values in order, and the share of its rows up to each."""
@@ -126,8 +138,8 @@ class Partitioner:
             Grid.of(scaling, {attribute: edges}).cells_of(sample.values),
             len(self._survey.classes),
         )
-        joint = np.bincount(bins * classes + self.class_ids, minlength=(len(edges) + 1) * classes)
-        joint = joint.reshape(-1, classes) / len(sample)
+        counts = np.bincount(bins * classes + self._class_ids, minlength=(len(edges) + 1) * classes)
+        joint = counts.reshape(-1, classes) / len(sample)
         independent = joint.sum(axis=1, keepdims=True) * joint.sum(axis=0)
         seen = joint > 0
         bias = len(edges) * (classes - 1) / (2 * len(sample))

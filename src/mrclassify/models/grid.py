@@ -34,7 +34,7 @@ class GridModel(Model):
 
     @property
     def floor(self) -> float:
-        """Added to every posterior. No blend of this many rows can be surer; one grid keeps its own figures."""
+        """Added to every posterior: this many rows cannot make a blend surer. One grid keeps its figures."""
         return 1e-300 if self.settings.single_grid else 0.1 / int(self.class_sizes.sum())
 
     def scores(self, rows: Rows) -> Scores:
@@ -88,10 +88,14 @@ class GridModel(Model):
     def _mixtures(self) -> dict[Any, Any]:
         return {}
 
+    def _depth(self, voter: Voter) -> float:
+        """A term this far below the best is lost in the floor."""
+        return -math.log(self.floor) / voter.sharpness
+
     def _supports(self, voter: Voter, values: Float64s) -> Float64s:
         mixture = self._mixture(voter)
         if not isinstance(voter, RowVoter):
-            return mixture.supports(values)
+            return mixture.supports(values, self._depth(voter))
         batches = np.array_split(values, len(values) // _NEIGHBOUR_BATCH + 1)
         return np.concatenate([mixture.supports(batch, voter.neighbours) for batch in batches])
 
@@ -102,9 +106,9 @@ class GridModel(Model):
             assert self.counts.rows is not None
             found, terms = self._mixture(voter).terms(values, voter.neighbours)
             cells = self.counts.rows.take(found)
-            labels, sizes, means, kind = cells.labels, cells.copies, cells.values, "row"
+            labels, sizes, means, kind = cells.labels, cells.copies * 1.0, cells.values, "row"
         else:
-            found, terms = self._mixture(voter).terms(values)
+            found, terms = self._mixture(voter).terms(values, self._depth(voter))
             moments = self.counts.moments[voter.grid].take(found)
             means = self.plan.grids[voter.grid].scaling.invert(moments.means)
             labels, sizes, kind = moments.labels, moments.counts, "Gaussian"
@@ -125,7 +129,8 @@ class GridModel(Model):
     def _describe(self, voter: Voter) -> str:
         if isinstance(voter, RowVoter):
             assert self.counts.rows is not None
-            return f"{len(self.counts.rows):,} cells of one row ({voter.metric.name}); the nearest {voter.neighbours}"
+            cells = f"{len(self.counts.rows):,} cells of one row"
+            return f"{cells} ({voter.metric.name}); the nearest {voter.neighbours}"
         grid, moments = self.plan.grids[voter.grid], self.counts.moments[voter.grid]
         intervals = ", ".join(
             f"{self.names[at]} {size}" for at, size in zip(grid.attributes, grid.sizes, strict=True)

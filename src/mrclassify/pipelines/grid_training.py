@@ -2,7 +2,8 @@
 
 import dataclasses
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -87,9 +88,15 @@ def _gather(
     data: Source | Dataset, plan: GridPlan, settings: Settings, runner: Runner
 ) -> tuple[GridCounts, list[Survey]]:
     surveys: list[Survey] = []
-    output = runner.run(GridStatisticsJob, data, settings, {"plan": plan})
-    records = (surveys.append(value) if isinstance(value, Survey) else value for _, value in output.pairs())
-    return GridCounts.assemble(records, plan), surveys
+
+    def statistics() -> Iterator[Any]:
+        for _, value in runner.run(GridStatisticsJob, data, settings, {"plan": plan}).pairs():
+            if isinstance(value, Survey):
+                surveys.append(value)
+            else:
+                yield value
+
+    return GridCounts.assemble(statistics(), plan), surveys
 
 
 def _elect(

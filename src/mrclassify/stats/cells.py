@@ -115,7 +115,8 @@ def check_attributes(rows: Rows, expected: int) -> Float64s:
     found = 0 if rows.values is None else rows.values.shape[1]
     if rows.values is None or found != expected:
         raise InputError(
-            f"The rows have {found} attributes, and the grid has {expected}. Check the file, and --label-column."
+            f"The rows have {found} attributes, and the grid has {expected}. "
+            "Check the file, and --label-column."
         )
     return rows.values
 
@@ -140,7 +141,7 @@ def _locate(
                 value = centres[attributes[level]]
             index, step = 0, edges.shape[1] >> 1
             while step:  # a binary search with no branch to mispredict
-                index += step * (value >= edges[level, np.uint64(index + step - 1)])
+                index = 2 * index + (value >= edges[level, np.uint64((2 * index + 1) * step - 1)])
                 step >>= 1
             cell = cell * sizes[level] + index
         cells[row] = cell

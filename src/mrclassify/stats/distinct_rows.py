@@ -1,4 +1,4 @@
-"""Distinct labelled rows of numbers in order of content hash: the first n are a sample that merges exactly."""
+"""Distinct labelled rows of numbers in order of content hash: the first few are a sample that merges."""
 
 from collections.abc import Iterator, Sequence
 
@@ -16,7 +16,7 @@ LAST_KEY = 2**64 - 1
 
 
 def labelled_keys(fingerprints: Hashes, labels: Labels) -> Hashes:
-    """Equal for rows with the same values and label, and independent of every other use of the fingerprint."""
+    """Equal for rows with the same values and label, and independent of the fingerprint's other uses."""
     return remix(fingerprints ^ term_keys(Strings.of(labels.names))[labels.codes], 1)
 
 

@@ -58,6 +58,6 @@ def most_row_cells(attributes: int) -> int:
 def check_grid_size(values: int, attributes: int) -> None:
     if values > MAX_GRID_VALUES:
         raise InputError(
-            f"The grid has more than {MAX_GRID_VALUES // moment_width(attributes):,} components, the limit for "
-            f"{attributes} attributes. Train with fewer intervals, attributes or classes."
+            f"The grid has more than {MAX_GRID_VALUES // moment_width(attributes):,} components, the limit "
+            f"for {attributes} attributes. Train with fewer intervals, attributes or classes."
         )

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from mrclassify.arrays import Float64s, Int32s, Int64s
-from mrclassify.kernels import kernel, subkernel
+from mrclassify.kernels import kernel
 from mrclassify.records import record
 from mrclassify.rows import Labels
 from mrclassify.stats.cells import Grid
@@ -56,7 +56,9 @@ class CellMoments:
     @staticmethod
     def of(rows: DistinctRows, grid: Grid) -> "CellMoments":
         accumulator = MomentAccumulator(0, grid, len(rows))
-        flushed = accumulator.add(rows.values, grid.scaling.apply(rows.values), rows.labels, rows.copies)
+        flushed = accumulator.add(
+            rows.values, grid.scaling.apply(rows.values), rows.labels, rows.copies * 1.0
+        )
         return CellMoments.merge([*flushed, accumulator.flush()])
 
     @staticmethod
@@ -70,7 +72,8 @@ class CellMoments:
         targets[order] = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(order)))
         table, gaps = np.zeros((len(starts), parts[0].table.shape[1])), np.empty(parts[0].attributes)
         for part, places in zip(parts, np.split(targets, np.cumsum([len(p) for p in parts])), strict=False):
-            _merge_into(table, places, part.table, gaps)
+            _absorb(table, places, part.counts.copy(), part.means.copy(), gaps)
+            add_comoments(table, places, part.table, part.comoments.shape[1])
         first = order[starts]
         return CellMoments(parts[0].grid, cells[first], labels.take(first), components[first], table)
 
@@ -98,8 +101,14 @@ class MomentAccumulator:
         self._codes: dict[str, int] = {}
         self._clear()
 
+    def _clear(self) -> None:
+        self._used = 0
+        self._slots = np.zeros(2 << self._capacity.bit_length(), np.int32)
+        self._keys = np.zeros((self._capacity, 2), np.int64)
+        self._table = np.zeros((self._capacity, moment_width(len(self._grid.scaling.centres))))
+
     def add(
-        self, values: Float64s, scaled: Float64s, labels: Labels, copies: Int64s
+        self, values: Float64s, scaled: Float64s, labels: Labels, copies: Float64s
     ) -> Iterator[CellMoments]:
         """Yields the table's contents whenever it is full."""
         codes = np.array([self._codes.setdefault(name, len(self._codes)) for name in labels.names], np.int64)
@@ -108,7 +117,7 @@ class MomentAccumulator:
         places, gaps, start = np.empty(len(cells), np.int64), np.empty(scaled.shape[1]), 0
         while start < len(cells):
             stop, self._used = _place(cells, tags, start, self._slots, self._keys, self._used, places)
-            _add_rows(self._table, places[start:stop], scaled[start:stop], copies[start:stop], gaps)
+            _absorb(self._table, places[start:stop], copies[start:stop], scaled[start:stop], gaps)
             start = stop
             if start < len(cells):
                 yield self.flush()
@@ -120,12 +129,6 @@ class MomentAccumulator:
         moments = CellMoments(self._number, cells.copy(), labels, components, self._table[: self._used])
         self._clear()
         return moments
-
-    def _clear(self) -> None:
-        self._used = 0
-        self._slots = np.zeros(2 << self._capacity.bit_length(), np.int32)
-        self._keys = np.zeros((self._capacity, 2), np.int64)
-        self._table = np.zeros((self._capacity, moment_width(len(self._grid.scaling.centres))))
 
 
 @kernel
@@ -150,33 +153,29 @@ def _place(
     return len(cells), used
 
 
-@subkernel
-def _absorb(entry: Float64s, count: float, mean: Float64s, gaps: Float64s) -> None:
-    """Adds ``count`` rows that all lie at ``mean``."""
+@kernel
+def _absorb(table: Float64s, places: Int64s, counts: Float64s, means: Float64s, gaps: Float64s) -> None:
+    """Adds to each place that many rows, all lying at the mean. Unsigned indices let the loops vectorise."""
     size = len(gaps)
-    share = count / (entry[0] + count)
-    weight = entry[0] * share
-    entry[0] += count
-    for column in range(size):
-        gaps[column] = mean[column] - entry[np.uint64(1 + column)]
-        entry[np.uint64(1 + column)] += share * gaps[column]
-    start = 1 + size
-    for first in range(size):
-        weighted = weight * gaps[first]
-        for offset in range(size - first):
-            entry[np.uint64(start + offset)] += weighted * gaps[np.uint64(first + offset)]
-        start += size - first
+    for row in range(len(places)):
+        entry = np.uint64(places[row])
+        share = counts[row] / (table[entry, 0] + counts[row])
+        weight = table[entry, 0] * share
+        table[entry, 0] += counts[row]
+        for column in range(size):
+            gaps[column] = means[row, column] - table[entry, np.uint64(1 + column)]
+            table[entry, np.uint64(1 + column)] += share * gaps[column]
+        start = 1 + size
+        for first in range(size):
+            weighted = weight * gaps[first]
+            for offset in range(size - first):
+                table[entry, np.uint64(start + offset)] += weighted * gaps[np.uint64(first + offset)]
+            start += size - first
 
 
 @kernel
-def _add_rows(table: Float64s, places: Int64s, scaled: Float64s, copies: Int64s, gaps: Float64s) -> None:
+def add_comoments(sums: Float64s, places: Int64s, table: Float64s, count: int) -> None:
+    """Adds the last ``count`` numbers of each row of the table to those of its place."""
     for row in range(len(places)):
-        _absorb(table[places[row]], float(copies[row]), scaled[row], gaps)
-
-
-@kernel
-def _merge_into(table: Float64s, places: Int64s, part: Float64s, gaps: Float64s) -> None:
-    for row in range(len(places)):
-        _absorb(table[places[row]], part[row, 0], part[row, 1:], gaps)
-        for column in range(1 + len(gaps), part.shape[1]):
-            table[places[row], column] += part[row, column]
+        for back in range(1, count + 1):
+            sums[places[row], -back] += table[row, -back]

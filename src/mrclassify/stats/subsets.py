@@ -7,10 +7,11 @@ from typing import Any, Protocol
 import numpy as np
 
 from mrclassify.arrays import Hashes, Int64s
+from mrclassify.kernels import kernel
 from mrclassify.records import record
 from mrclassify.rows import Labels, Rows
 from mrclassify.stats.hashes import FOLDS, TEST_SPLIT, distinct, remix, uniform
-from mrclassify.text.hashing import term_keys
+from mrclassify.text.hashing import mix, term_keys
 from mrclassify.text.terms import TokenBlock
 
 DEALT_PER_CLASS = 2000
@@ -28,11 +29,22 @@ def row_hashes(batch: Rows | TokenBlock) -> Hashes:
     if batch.texts is not None:
         return term_keys(batch.texts)
     assert batch.values is not None
-    hashes = np.zeros(len(batch), np.uint64)
-    # Adding 0 makes -0 equal 0; every missing value gets the same bits.
-    for column in batch.values.T:
-        hashes = remix(hashes ^ np.where(np.isnan(column), np.nan, column + 0.0).view(np.uint64), 1)
+    hashes = np.empty(len(batch), np.uint64)
+    # Adding 0 makes -0 equal 0.
+    _hash_values(np.add(batch.values, 0.0, order="C").view(np.uint64), hashes)
     return hashes
+
+
+@kernel
+def _hash_values(bits: Hashes, hashes: Hashes) -> None:
+    for row in range(len(hashes)):
+        state = np.uint64(0)
+        for word in bits[row]:
+            missing = word << np.uint64(1) > np.uint64(0xFFE << 52)  # any NaN, whatever its sign and payload
+            state = mix(
+                (state ^ (np.uint64(0x7FF8 << 48) if missing else word)) + np.uint64(0x9E3779B97F4A7C15)
+            )
+        hashes[row] = state
 
 
 @record
