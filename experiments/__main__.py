@@ -7,7 +7,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from experiments import chi_nb, improved_chi_knn, inbcs
+from experiments import chi_nb, grid_gaussian, improved_chi_knn, inbcs
 from experiments.corpora import ORIGINS, Split, load
 from experiments.lab import Experiment
 from experiments.results import write_plot, write_table
@@ -19,7 +19,9 @@ from mrclassify.settings.running import RunOptions
 
 log = logging.getLogger("experiments")
 
-EXPERIMENTS = chi_nb.EXPERIMENTS | improved_chi_knn.EXPERIMENTS | inbcs.EXPERIMENTS
+EXPERIMENTS = (
+    chi_nb.EXPERIMENTS | improved_chi_knn.EXPERIMENTS | inbcs.EXPERIMENTS | grid_gaussian.EXPERIMENTS
+)
 
 
 def main(command_line: Sequence[str]) -> int:

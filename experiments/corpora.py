@@ -1,4 +1,4 @@
-"""The experiments' data: a user's, the public corpora, or what scikit-learn provides. All held in memory."""
+"""The experiments' data: a user's, the public corpora, scikit-learn's or generated. All held in memory."""
 
 import functools
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from experiments.mixture import CLASSES, Mixture
 from mrclassify.errors import InputError
 from mrclassify.inputs.source import Expectation, open_source
 from mrclassify.rows import Labels, Rows
@@ -102,4 +103,11 @@ def _iris() -> Split:
     return Split.of(Rows(values=iris.data, labels=Labels.of(iris.target_names[iris.target].tolist())))
 
 
-PROVIDED = {"20newsgroups": _newsgroups, "iris": _iris}
+def _mixture() -> Split:
+    """The paper's 500 rows from each Gaussian, a tenth of them for testing."""
+    gaussians, random = Mixture(), np.random.default_rng(1)
+    drawn = (gaussians.draw(each * len(gaussians.means), random) for each in (450, 50))
+    return Split(*(Rows(values=x, labels=Labels(list(CLASSES), y.astype(np.int32))) for x, y in drawn))
+
+
+PROVIDED = {"20newsgroups": _newsgroups, "iris": _iris, "mixture": _mixture}

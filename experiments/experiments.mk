@@ -2,7 +2,8 @@
 EXPERIMENTS := \
 	chi-nb-workers chi-nb-growth chi-nb-classes \
 	knn-features knn-selectors knn-speed-up \
-	inbcs-alpha inbcs-baselines inbcs-stages inbcs-scaling inbcs-spills
+	inbcs-alpha inbcs-baselines inbcs-stages inbcs-scaling inbcs-spills \
+	grid-iris grid-mixture grid-intervals grid-merging grid-combiner
 
 EXPERIMENT = $(BIN)/python -m experiments --shared "$(SHARED)" --results "$(RESULTS)" \
 	$(if $(DATA),--data "$(DATA)") $(if $(RUNNER),--runner $(RUNNER)) $(ARGS)
