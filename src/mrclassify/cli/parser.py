@@ -121,6 +121,15 @@ def _inspect(parser: argparse.ArgumentParser) -> None:
     add_flags(parser.add_argument, RunOptions, only="conf_path")
 
 
+def _plot(parser: argparse.ArgumentParser) -> None:
+    """Draw a grid model's classes over two attributes."""
+    _add_model(parser)
+    for axis in ("--x", "--y"):
+        parser.add_argument(axis, required=True, metavar="ATTRIBUTE", help="a name, or a number from 1")
+    parser.add_argument("--output", required=True, metavar="FILE", help=".png, .svg or .pdf")
+    add_flags(parser.add_argument, RunOptions, only="conf_path")
+
+
 def _audit(parser: argparse.ArgumentParser) -> None:
     """Find empty, duplicate and conflicting rows, imbalance, and overlap with a test set."""
     parser.add_argument("--test", action="append", metavar="INPUT", help="test rows to look for in the input")
@@ -169,6 +178,7 @@ COMMANDS = {
         _update,
         _explain,
         _inspect,
+        _plot,
         _audit,
         _terms,
         _tokenize,

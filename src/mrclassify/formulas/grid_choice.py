@@ -18,7 +18,7 @@ from mrclassify.stats.cells import Grid
 from mrclassify.stats.distinct_rows import LAST_KEY
 from mrclassify.stats.grid_counts import GRID_VALUES, GridCounts, GridPlan, most_row_cells
 from mrclassify.stats.hashes import held_back_share
-from mrclassify.stats.moments import CellMoments, moment_width, unpack
+from mrclassify.stats.moments import CellMoments, moment_width, triangle_places
 from mrclassify.stats.survey import Survey
 
 RESOLUTIONS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 128, 256)
@@ -149,7 +149,7 @@ class _Trial:
         """Standardised; whitened within classes; and weighted by what each attribute tells of the class."""
         scaling, moments = self._partitioner.scalings[scale], self._counts.moments[whole]
         standard = 1 / self._partitioner.deviations(scaling.apply(self._survey.sample.values))
-        within = unpack(moments.comoments.sum(axis=0), self._size) / moments.counts.sum()
+        within = moments.comoments.sum(axis=0)[triangle_places(self._size)] / moments.counts.sum()
         variances, axes = np.linalg.eigh(within * np.outer(standard, standard))
         whitening = (
             standard[:, None] * axes / np.sqrt(np.maximum(variances, 0) + 0.03 * variances.mean() + 1e-9)

@@ -2,8 +2,12 @@
 
 import numpy as np
 
-from mrclassify.arrays import Float32s, Int32s
+from mrclassify.arrays import Float32s, Int32s, Int64s
 from mrclassify.kernels import kernel, subkernel
+
+
+_PACKET = 32  # nearby queries walk the tree together, so that a leaf is fetched once for them all
+_SLACK = np.float32(1 - 1e-4)  # rounding must never put a box farther off than a point in it
 
 
 class KdTree:
@@ -17,18 +21,22 @@ class KdTree:
         self._order = np.arange(count, dtype=np.int32)
         self._boxes = np.empty((2 * leaves, 2, size), np.float32)
         self._leaves = np.full((leaves, size, room), np.inf, np.float32)
-        _build(points, self._order, np.empty(count, np.float32), self._boxes, self._leaves)
+        self._splits = np.zeros((leaves, 2), np.float32)  # an attribute and its median
+        _build(points, self._order, np.empty(count, np.float32), self._splits, self._boxes, self._leaves)
 
     def nearest(self, queries: Float32s, count: int) -> tuple[Int32s, Float32s]:
-        """Each query's nearest points and squared distances, nearest first; ties in the tree's order."""
+        """Each query's nearest points and squared distances, nearest first; of two that tie, the earlier."""
+        queries = _padded(queries)
+        nodes = np.ones(len(queries), np.int64)
+        for _ in range(len(self._leaves).bit_length() - 1):
+            columns = self._splits[nodes, 0].astype(np.int64)
+            nodes = 2 * nodes + (queries[np.arange(len(nodes)), columns] > self._splits[nodes, 1])
         shape = len(queries), min(count, len(self._order))
         found, distances = np.zeros(shape, np.int32), np.full(shape, np.inf, np.float32)
-        scratch = (
-            np.empty(self._leaves.shape[2], np.float32),
-            np.empty(64, np.int64),
-            np.empty(64, np.float32),
-        )
-        _search(_padded(queries), self._order, self._boxes, self._leaves, *scratch, found, distances)
+        packet = np.zeros((queries.shape[1] + 2, _PACKET), np.float32)
+        scratch = packet, np.empty(self._leaves.shape[2], np.float32)
+        tree = self._order, self._boxes, self._leaves
+        _search(queries, nodes, np.argsort(nodes), *tree, *scratch, found, distances)
         return found, distances
 
 
@@ -57,7 +65,9 @@ def _select(keys: Float32s, order: Int32s, low: int, high: int, middle: int) -> 
 
 
 @kernel
-def _build(points: Float32s, order: Int32s, keys: Float32s, boxes: Float32s, leaves: Float32s) -> None:
+def _build(
+    points: Float32s, order: Int32s, keys: Float32s, splits: Float32s, boxes: Float32s, leaves: Float32s
+) -> None:
     count, size = points.shape
     width = 1
     for node in range(1, len(boxes)):
@@ -83,61 +93,119 @@ def _build(points: Float32s, order: Int32s, keys: Float32s, boxes: Float32s, lea
                     widest, most = column, variation
             for place in range(start, stop):
                 keys[place] = points[order[place], widest]
-            _select(keys, order, start, stop - 1, (2 * (node - width) + 1) * count // (2 * width))
+            middle = (2 * (node - width) + 1) * count // (2 * width)
+            _select(keys, order, start, stop - 1, middle)
+            splits[node, 0], splits[node, 1] = widest, keys[middle]
+
+
+@subkernel
+def _visit(
+    query: Float32s, leaf: Float32s, points: Int32s, sums: Float32s, found: Int32s, best: Float32s
+) -> None:
+    for place in range(len(sums)):
+        sums[place] = 0
+    for column in range(0, len(query), 4):  # four at a time spares most stores
+        a, b, c, d = query[column], query[column + 1], query[column + 2], query[column + 3]
+        for place in range(len(sums)):
+            first = (leaf[column, place] - a) ** 2 + (leaf[column + 1, place] - b) ** 2
+            sums[place] += first + (leaf[column + 2, place] - c) ** 2 + (leaf[column + 3, place] - d) ** 2
+    last = len(best) - 1
+    worst, nearer = best[last], 0
+    for place in range(len(sums)):
+        nearer += sums[place] <= worst
+    place = 0
+    while nearer:
+        distance = sums[place]
+        if distance <= worst:
+            nearer, rank = nearer - 1, last + 1
+            while distance < np.inf and rank:
+                if best[rank - 1] < distance or (
+                    best[rank - 1] == distance and found[rank - 1] < points[place]
+                ):
+                    break
+                rank -= 1
+                if rank < last:
+                    best[rank + 1], found[rank + 1] = best[rank], found[rank]
+            if rank <= last:
+                best[rank], found[rank] = distance, points[place]
+        place += 1
+
+
+@subkernel
+def _walk(
+    queries: Float32s,
+    homes: Int64s,
+    rows: Int64s,
+    order: Int32s,
+    boxes: Float32s,
+    leaves: Float32s,
+    packet: Float32s,
+    sums: Float32s,
+    found: Int32s,
+    distances: Float32s,
+) -> None:
+    """Each query's own leaf, then the tree for all at once, from the middle query's leaf outward."""
+    size, width = queries.shape[1], len(leaves)
+    bounds, worst = packet[size], packet[size + 1]
+    for member in range(len(rows)):
+        row = rows[member]
+        leaf = homes[row] - width
+        _visit(
+            queries[row], leaves[leaf], order[leaf * len(order) // width :], sums, found[row], distances[row]
+        )
+        worst[member] = distances[row, -1]
+        for column in range(size):
+            packet[column, member] = queries[row, column]
+    # Leaves are taken in the order 0, 1, 2... exclusive-or the middle leaf; a step covers an aligned run.
+    middle, done, run = homes[rows[len(rows) // 2]] - width, 0, width
+    while done < width:
+        node = (width + (done ^ middle)) // run
+        for member in range(_PACKET):
+            bounds[member] = 0
+        for column in range(size):
+            low, high = boxes[node, 0, column], boxes[node, 1, column]
+            for member in range(_PACKET):
+                value = packet[column, member]
+                bounds[member] += (value - min(max(value, low), high)) ** 2
+        wanted = False
+        for member in range(len(rows)):
+            wanted |= bounds[member] * _SLACK <= worst[member]
+        if wanted and run > 1:
+            run //= 2
+            continue
+        for member in range(len(rows) * wanted):
+            row, leaf = rows[member], node - width
+            if bounds[member] * _SLACK <= worst[member] and homes[row] != node:
+                points = order[leaf * len(order) // width :]
+                _visit(queries[row], leaves[leaf], points, sums, found[row], distances[row])
+                worst[member] = distances[row, -1]
+        done += run
+        run = done & -done
 
 
 @kernel
 def _search(
     queries: Float32s,
+    homes: Int64s,
+    rows: Int64s,
     order: Int32s,
     boxes: Float32s,
     leaves: Float32s,
+    packet: Float32s,
     sums: Float32s,
-    nodes: np.ndarray,
-    bounds: Float32s,
     found: Int32s,
     distances: Float32s,
 ) -> None:
-    last, zero = found.shape[1] - 1, np.float32(0)
-    for row in range(len(queries)):
-        query, best, best_points = queries[row], distances[row], found[row]
-        nodes[0], bounds[0], pending = 1, 0, 1
-        while pending:
-            pending -= 1
-            node = nodes[pending]
-            if bounds[pending] >= best[last]:
-                continue
-            if node < len(leaves):
-                left = right = zero
-                for column in range(len(query)):
-                    value, child = query[column], np.uint64(2 * node)
-                    left += max(boxes[child, 0, column] - value, value - boxes[child, 1, column], zero) ** 2
-                    child = np.uint64(2 * node + 1)
-                    right += max(boxes[child, 0, column] - value, value - boxes[child, 1, column], zero) ** 2
-                nodes[pending], bounds[pending] = 2 * node + (left <= right), max(left, right)
-                nodes[pending + 1], bounds[pending + 1] = 2 * node + (left > right), min(left, right)
-                pending += 2
-                continue
-            leaf = leaves[node - len(leaves)]
-            for place in range(len(sums)):
-                sums[place] = 0
-            for column in range(0, len(query), 4):  # four at a time spares most stores
-                a, b, c, d = query[column], query[column + 1], query[column + 2], query[column + 3]
-                for place in range(len(sums)):
-                    first = (leaf[column, place] - a) ** 2 + (leaf[column + 1, place] - b) ** 2
-                    sums[place] += (
-                        first + (leaf[column + 2, place] - c) ** 2 + (leaf[column + 3, place] - d) ** 2
-                    )
-            worst, nearer = best[last], False
-            for place in range(len(sums)):
-                nearer |= sums[place] < worst
-            if not nearer:
-                continue
-            start = (node - len(leaves)) * len(order) // len(leaves)
-            for place in range(len(sums)):
-                if sums[place] < best[last]:
-                    rank = last
-                    while rank and best[rank - 1] > sums[place]:
-                        best[rank], best_points[rank] = best[rank - 1], best_points[rank - 1]
-                        rank -= 1
-                    best[rank], best_points[rank] = sums[place], order[start + place]
+    for start in range(0, len(rows), _PACKET):
+        _walk(
+            queries,
+            homes,
+            rows[start : start + _PACKET],
+            order,
+            boxes,
+            leaves,
+            packet,
+            sums,
+            found,
+            distances,
+        )

@@ -85,12 +85,12 @@ class CellMoments:
         return map(self.take, piece_indices(self, len(self)))
 
 
-def unpack(triangles: Float64s, attributes: int) -> Float64s:
-    """Symmetric matrices from their upper triangles, which lie along the last axis."""
+def triangle_places(attributes: int) -> Int64s:
+    """Where each entry of the full symmetric matrix lies among the co-moments."""
     rows, columns = np.triu_indices(attributes)
     places = np.empty((attributes, attributes), np.int64)
     places[rows, columns] = places[columns, rows] = np.arange(len(rows))
-    return triangles[..., places]
+    return places
 
 
 class MomentAccumulator:

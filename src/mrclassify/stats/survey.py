@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -54,9 +55,10 @@ class Survey:
             lows,
             highs,
             DistinctRows.of(rows, labelled_keys(hashes, rows.labels), last_key),
-            RowSample.of(hashes),
+            RowSample.merge([]),
         )
-        return Survey.merge([survey] if earlier is None else [earlier, survey])
+        merged = Survey.merge([survey] if earlier is None else [earlier, survey])
+        return replace(merged, fingerprints=merged.fingerprints.add(hashes))
 
     @staticmethod
     def merge(parts: Sequence["Survey"]) -> "Survey":
