@@ -115,6 +115,7 @@ def test_parquet_is_read_by_the_tasks_and_bad_input_spares_the_old_output(cli, h
     Path("new/part-1").write_bytes("2\t财经 ".encode() + b"\xff\n")
     message = cli.refuses("predict", hadoop.put("new"), *predict)
     assert "In the line '2\\t财经 " in message and "not valid UTF-8" in message
+    assert "warning" not in cli.err
     assert hadoop.lines("out") == expected
     assert [name for name in hadoop.names() if not name.startswith(("table/", "new/"))] == [
         "out/_SUCCESS",

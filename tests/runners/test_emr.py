@@ -186,3 +186,9 @@ def test_nodes_get_the_dependencies_from_the_bootstrap_or_a_bundle(cli, emr, buc
         "standard-distutils",
         "standard-pipes",
     ]
+
+
+def test_a_missing_scratch_bucket_is_refused_and_not_created(cli, emr):
+    Path("emr.conf").write_text(Path("emr.conf").read_text().replace("s3://data", "s3://typo"))
+    assert "NoSuchBucket" in cli.refuses(*TRAIN, *ON_EMR)
+    assert not emr.calls

@@ -82,3 +82,9 @@ def test_runs_at_once_share_a_work_folder(cli, expected):
     assert [(run.wait(), Path(name).read_bytes()) for name, run in runs.items()] == [(0, expected)] * 3
     resumed(cli, *TRAIN)
     assert Path("m").read_bytes() == expected
+
+
+def test_a_rerun_still_reports_the_rows_that_were_skipped(cli):
+    Path("train.tsv").write_text(Path("train.tsv").read_text() + "no label\n")
+    assert [len(resumed(cli, *TRAIN, "--max-bad-rows", 1)) for _ in range(2)] == [0, 4]
+    assert "skipped 1 bad row" in cli.err

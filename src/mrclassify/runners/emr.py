@@ -24,8 +24,9 @@ class EmrRunner(StreamingRunner):
 
     def scratch_root(self) -> str:
         root = self.config.get("cloud_tmp_dir") or ""
-        if not root.startswith("s3://"):  # mrjob would create a bucket
+        if not root.startswith("s3://"):
             raise InputError("-r emr needs `cloud_tmp_dir: s3://BUCKET/FOLDER/` in a --conf-path file.")
+        self.storage.list(f"{root.rstrip('/')}/absent")  # refuses a missing bucket, which mrjob would create
         if self.config.get("pool_clusters"):
             raise InputError("pool_clusters is not supported. Drop it, or give a cluster_id.")
         return root

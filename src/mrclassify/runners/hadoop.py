@@ -3,25 +3,22 @@
 import collections
 import logging
 import re
-import subprocess
 from pathlib import Path
-from typing import Any
 
 from mrjob.hadoop import HadoopJobRunner, fully_qualify_hdfs_path
 
 from mrclassify.errors import InputError
 from mrclassify.runners.configuration import hadoop_command
 from mrclassify.runners.mapreduce import Launch
-from mrclassify.runners.processes import running, stop
+from mrclassify.runners.processes import ONE_TEXT, running, stop
 from mrclassify.runners.store import is_uri
-from mrclassify.runners.streaming import StreamingRunner, StreamingSteps
+from mrclassify.runners.streaming import REDUCE_MB, StreamingRunner, StreamingSteps, container_mb
 
 log = logging.getLogger(__name__)
 
 _JOB = re.compile(r"\bjob_\w+_\d+")
 _STAGING = re.compile(r"(?<= )/\S+/\.staging/job_\w+")
 _PROGRESS = re.compile(r" map (\d+)% reduce (\d+)%")
-_ENDED = re.compile(r"Job job_\w+ (completed successfully|failed with state)")
 _SMALL_BYTES = 128 << 20
 
 
@@ -56,8 +53,7 @@ class HadoopRunner(StreamingRunner):
             in_master = {
                 "mapreduce.job.ubertask.enable": "true",
                 "mapreduce.job.ubertask.maxmaps": 1,
-                "yarn.app.mapreduce.am.resource.mb": int(keywords["jobconf"]["mapreduce.reduce.memory.mb"])
-                + 512,
+                "yarn.app.mapreduce.am.resource.mb": container_mb(job, REDUCE_MB + 512),
             }
             quick = _Engine(**keywords | {"jobconf": in_master | keywords["jobconf"]}).commands()
         for step in range(len(plain)):
@@ -70,31 +66,29 @@ class HadoopRunner(StreamingRunner):
 
     def _submit(self, job: Launch, step: int, command: list[str]) -> "_Client":
         client = _Client(job, step)
-        streams: dict[str, Any] = {
-            "stdout": subprocess.PIPE,
-            "stderr": subprocess.STDOUT,
-            "errors": "replace",
-        }
-        with running(command, **streams) as process:
+        with running(command, **ONE_TEXT) as process:
             assert process.stdout is not None
             try:
                 for line in process.stdout:
                     client.read(line)
                     if client.bad_input:  # which further attempts would only read again
                         break
+                else:
+                    client.succeeded = process.wait() == 0
             finally:
                 stop(process)
                 for line in process.stdout:  # it may have submitted the job in its last moments
                     client.read(line)
-                if client.job_id and not client.ended:
+                if client.job_id and not (client.succeeded or client.failed):
                     self._kill(client)
         return client
 
     def _kill(self, client: "_Client") -> None:
         log.info("Stopping %s.", client.job_id)
         command = [*hadoop_command(self.options), "job", "-kill", client.job_id]
-        with running(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-            if process.wait() and client.submitted:
+        with running(command, **ONE_TEXT) as process:
+            said, _ = process.communicate()
+            if process.returncode and client.submitted and "has already" not in said:
                 log.warning(
                     "%s may still be running. Stop it with: mapred job -kill %s", *[client.job_id] * 2
                 )
@@ -109,7 +103,7 @@ class _Client:
         self._job, self._step = job, step
         self.lines: collections.deque[str] = collections.deque(maxlen=500)
         self.job_id = self.staging = ""
-        self.submitted = self.in_master = self.bad_input = self.ended = self.succeeded = False
+        self.submitted = self.in_master = self.bad_input = self.failed = self.succeeded = False
 
     def task_failed_in_master(self) -> bool:
         killed = any("with state KILLED" in line for line in self.lines)  # by someone who meant it
@@ -128,7 +122,6 @@ class _Client:
         if found := _PROGRESS.search(line):
             done = self._step + (int(found[1]) + int(found[2])) / 200
             self._job.report(done / len(self._job.keywords["steps"]))
-        if found := _ENDED.search(line):
-            self.ended, self.succeeded = True, found[1] == "completed successfully"
+        self.failed |= "failed with state" in line
         self.in_master |= "running in uber mode : true" in line
         self.bad_input |= line.endswith("subprocess failed with code 2\n")

@@ -10,6 +10,12 @@ from typing import Any
 
 from mrclassify.errors import InputError, JobError
 
+ONE_TEXT: dict[str, Any] = {
+    "stdout": subprocess.PIPE,
+    "stderr": subprocess.STDOUT,
+    "encoding": "utf-8",
+    "errors": "replace",
+}
 # A Python traceback's last line; else what YARN, Hadoop or Java gave as the reason.
 _OTHER_ERRORS = (
     r"^\w+Error\b.*",

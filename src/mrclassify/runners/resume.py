@@ -68,14 +68,15 @@ class ResumingRunner(Runner):
         key = f"{job_class.__name__}-{digest}"
         if key in self._finished:
             log.info("%s: taken from %s", job_class.TITLE, self._root)
+            if isinstance(data, Source) and not data.uris:
+                for load in data.batches():  # only reading tells what was skipped, which every run reports
+                    load()
             return Folder(self._store, f"{self._root}/{self._finished[key]}", data.size)
         name = f"{key}.{secrets.token_hex(4)}"
         path = f"{self._root}/{name}"
         writer = self._runner.writing_to(path)
         try:
             output = (writer or self._runner).run(job_class, data, settings, context, **side_inputs)
-            if isinstance(data, Source):
-                data.finish()  # lists the bad rows now: a rerun will not see them
             if writer is None:
                 with new_folder(self._store, path) as folder:
                     write_parts(folder, itertools.starmap(wire.write_line, output.pairs()))

@@ -3,16 +3,16 @@
 import collections
 import logging
 import os
-import subprocess
 from pathlib import Path
 from typing import Any
 
+import mrjob.spark
 from mrjob.hadoop import fully_qualify_hdfs_path
 from mrjob.spark.runner import SparkMRJobRunner
 
 from mrclassify.errors import InputError
 from mrclassify.runners.mapreduce import Launch, MrjobRunner
-from mrclassify.runners.processes import failure, running
+from mrclassify.runners.processes import ONE_TEXT, failure, running
 from mrclassify.runners.store import is_uri, literal
 
 log = logging.getLogger(__name__)
@@ -29,6 +29,10 @@ class _Engine(SparkMRJobRunner):
 
     def _dest_in_wd_mirror(self, path: str, name: str) -> str:
         return path if is_uri(path) else Path(path).absolute().as_uri()
+
+    def _spark_harness_path(self) -> str:
+        """Without importing it: a cluster's own pyspark is seen only by ``spark-submit``."""
+        return str(Path(mrjob.spark.__file__).with_name("harness.py"))
 
     def command(self) -> tuple[list[str], dict[str, str]]:
         self._create_dir_archives()
@@ -56,21 +60,13 @@ class SparkRunner(MrjobRunner):
         return None if self._master.startswith("local") else fully_qualify_hdfs_path("tmp/mrjob")
 
     def launch(self, job: Launch) -> None:
-        try:
-            command, environment = _Engine(**self._keywords(job)).command()
-        except ModuleNotFoundError:
-            raise InputError("-r spark needs pyspark. Run: pip install 'mrclassify[spark]'") from None
+        command, environment = _Engine(**self._keywords(job)).command()
         environment = os.environ | environment | {"PYTHONIOENCODING": "utf-8"}
         if self._master.startswith("local"):
             environment["SPARK_LOCAL_IP"] = "127.0.0.1"
         output: collections.deque[str] = collections.deque(maxlen=2000)
-        streams: dict[str, Any] = {
-            "stdout": subprocess.PIPE,
-            "stderr": subprocess.STDOUT,
-            "errors": "replace",
-        }
         # Stopping a client ends its application, on YARN too.
-        with running(command, env=environment, encoding="utf-8", **streams) as process:
+        with running(command, env=environment, **ONE_TEXT) as process:
             assert process.stdout is not None
             for line in process.stdout:
                 log.debug("%s", line.rstrip())
@@ -80,6 +76,7 @@ class SparkRunner(MrjobRunner):
 
     def _keywords(self, job: Launch) -> dict[str, Any]:
         keywords = dict(job.keywords, spark_master=self._master)
+        keywords["python_bin"] = self.config.get("python_bin") or keywords["python_bin"]
         defaults = {"spark.app.name": f"mrclassify: {job.title}", "mapreduce.job.reduces": job.reducers}
         if self._master.startswith("local"):
             defaults |= _LOOPBACK | {"spark.local.dir": self.local}

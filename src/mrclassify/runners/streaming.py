@@ -9,8 +9,12 @@ from mrclassify.runners.processes import failure
 
 # A container's memory beside the side inputs: the JVM, Python with numba, and a mapper's aggregate
 # or a reducer's shard.
-_MAP_MB, _REDUCE_MB = 1536, 2560
+MAP_MB, REDUCE_MB = 1536, 2560
 _SIDE_INPUT_COPIES = 4  # the file, its records, and the tables built from them
+
+
+def container_mb(job: Launch, base_mb: int) -> int:
+    return base_mb + (_SIDE_INPUT_COPIES * job.side_bytes >> 20)
 
 
 class StreamingSteps:
@@ -35,16 +39,16 @@ class StreamingRunner(MrjobRunner):
         return super().task_context(name) | {"report_command": ["/bin/sh", "-c", report]}
 
     def streaming_keywords(self, job: Launch) -> dict[str, Any]:
-        side_mb = _SIDE_INPUT_COPIES * job.side_bytes >> 20
         sized = {
             "mapreduce.job.name": f"mrclassify: {job.title}",
             "mapreduce.job.reduces": job.reducers,
-            "mapreduce.map.memory.mb": _MAP_MB + side_mb,
-            "mapreduce.reduce.memory.mb": _REDUCE_MB + side_mb,
+            "mapreduce.map.memory.mb": container_mb(job, MAP_MB),
+            "mapreduce.reduce.memory.mb": container_mb(job, REDUCE_MB),
         }
         keywords = job.keywords | {"jobconf": sized | self.config["jobconf"] | self.properties}
         if bundle := self.shared_bundle():
-            keywords |= {"upload_archives": [f"{bundle}#bundle"], "python_bin": ["bundle/python"]}
+            keywords["upload_archives"] = [f"{bundle}#bundle"]
+            keywords["python_bin"] = keywords["task_python_bin"] = ["bundle/python"]
         return keywords
 
     def failure(self, job: Launch, step: int, output: str) -> Exception:
