@@ -9,11 +9,13 @@ from mrjob.step import MRStep
 from mrclassify.jobs.base import BlockJob, Pair
 from mrclassify.mappers import scoring
 from mrclassify.models.base import Model
+from mrclassify.models.text import TextModel
 from mrclassify.reducers.merging import merge_by_key
 from mrclassify.rows import Rows
 from mrclassify.settings.option import check, given
 from mrclassify.settings.predicting import PredictionOptions
 from mrclassify.settings.reading import ReadingOptions
+from mrclassify.stats.subsets import Holdout
 
 
 class TestingJob(BlockJob):
@@ -61,6 +63,9 @@ class TestingJob(BlockJob):
 
     def evaluate(self, batches: Iterator[Rows]) -> Iterator[Pair]:
         (training_rows,) = self.side_input("training_rows") or [None]
+        holdout, model = self.context.get("subset"), self.model
+        if isinstance(holdout, Holdout) and isinstance(model, TextModel):
+            batches = (rows.take(holdout.members(model.tokenize(rows))) for rows in batches)
         return scoring.evaluate(batches, self.model, self.context["options"], training_rows)
 
     def predict(self, batches: Iterator[Rows]) -> Iterator[Pair]:

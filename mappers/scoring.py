@@ -13,15 +13,13 @@ from mrclassify.settings.predicting import PredictionOptions
 from mrclassify.stats.evaluation import Evaluation
 from mrclassify.stats.hashes import RowSample
 
-_MAX_CELLS = 1 << 20  # of rows by classes, scored at once
-
 
 def predict(
     batches: Iterable[Rows], model: Model, options: PredictionOptions
 ) -> Iterator[tuple[str, Predictions]]:
     """Keys sort in the order of local input."""
-    for start, rows, scores, probabilities in _scored(batches, model, options):
-        yield f"{rows.sequence:012}.{start:09}", Predictions.of(rows, probabilities, scores.known, options)
+    for number, rows, scores, probabilities in _scored(batches, model, options):
+        yield f"{rows.sequence:012}.{number:09}", Predictions.of(rows, probabilities, scores.known, options)
 
 
 def predict_lines(
@@ -39,7 +37,9 @@ def evaluate(
 ) -> Iterator[tuple[str, Evaluation]]:
     parts: list[Evaluation] = []
     for _, rows, scores, probabilities in _scored(batches, model, options):
-        checked, leaked = training_rows.overlap(scores.fingerprints) if training_rows else (0, 0)
+        # Rows with no words all look alike, but repeat nothing.
+        fingerprints = np.where(scores.known, scores.fingerprints, ~scores.fingerprints)
+        checked, leaked = training_rows.overlap(fingerprints) if training_rows else (0, 0)
         counted = Evaluation.of(model.classes, rows, probabilities)
         unknown = int((~scores.known).sum())
         parts.append(
@@ -54,11 +54,7 @@ def evaluate(
 def _scored(
     batches: Iterable[Rows], model: Model, options: PredictionOptions
 ) -> Iterator[tuple[int, Rows, Scores, Float64s]]:
-    step = max(_MAX_CELLS // len(model.classes), 1)
     for batch in batches:
-        for start in range(0, len(batch), step):
-            rows = (
-                batch if len(batch) <= step else batch.take(np.arange(start, min(start + step, len(batch))))
-            )
+        for number, rows in enumerate(model.slices(batch)):
             scores = model.scores(rows)
-            yield start, rows, scores, model.probabilities(scores, options.class_prior)
+            yield number, rows, scores, model.probabilities(scores, options.class_prior)

@@ -19,7 +19,6 @@ from mrclassify.rows import Rows
 
 T = TypeVar("T")
 
-_MAX_CELLS = 1 << 18  # of rows by classes, in one batch
 _LABEL_TYPES: dict[str, Callable[[str], Any]] = {"int": int, "float": float, "bool": "True".__eq__}
 
 
@@ -87,7 +86,7 @@ class Classifier:
         return list(ordered_map(function, itertools.chain(first, batches), self.workers))
 
     def _batches(self, rows: Any) -> Iterator[Rows]:
-        max_rows = _MAX_CELLS // len(self.classes_)
+        max_rows = self.model.rows_at_once
         if self.model.attributes:
             return table_batches(rows, self.model.attributes, max_rows)
         return text_batches(rows, max_rows)

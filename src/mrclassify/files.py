@@ -12,8 +12,9 @@ from typing import BinaryIO
 def atomic_write(path: str | Path) -> Iterator[BinaryIO]:
     """Yield a file that takes the place of ``path`` if the block ends without an error."""
     target = Path(path)
-    if target.exists() and not target.is_file():  # a device or a pipe cannot be replaced
-        with open(target, "wb") as stream:
+    # A device, a pipe or an inherited descriptor cannot be replaced.
+    if (target.exists() and not target.is_file()) or str(path).startswith(("/dev/std", "/dev/fd/")):
+        with open(target, "ab") as stream:
             yield stream
         return
     target = target.resolve()

@@ -8,7 +8,7 @@ from python_calamine import CalamineWorkbook
 from support import corpus, write_tsv
 
 from mrclassify.inputs import source
-from mrclassify.models import knn
+from mrclassify.models import base, knn
 
 
 @pytest.fixture(autouse=True)
@@ -153,3 +153,21 @@ def test_tokenize_writes_a_line_for_each_line(cli):
     Path("new.txt").write_text("今天下雨，ＧＰＵ\t2031\n\n...\nThe End", encoding="utf-8")
     assert cli("tokenize", "new.txt") == "今天 下雨 gpu 2031\n\n\nthe end\n"
     assert cli("tokenize", "new.txt", "--stop-words", "english").endswith("\nend\n")
+
+
+def test_a_kept_column_cannot_pass_for_the_prediction(cli):
+    Path("new.csv").write_text("id,label,text\n7,A,y y\n")
+    row = cli.json("predict", "new.csv", "--model", "m", "--keep-columns", "label")
+    assert (row["label"], row["input_label"]) == ("财经", "A")
+
+
+def test_slices_of_a_batch_keep_their_order(cli, monkeypatch):
+    whole = [cli(command, "new.txt", "--model", "m") for command in ("predict", "explain")]
+    monkeypatch.setattr(base, "_MAX_CELLS", 6)
+    assert [cli(command, "new.txt", "--model", "m") for command in ("predict", "explain")] == whole
+
+
+def test_a_prior_for_labels_with_commas(cli):
+    cli("train", write_tsv(Path("train.tsv"), [("a,b", "x"), ("c", "y")]), "--model", "m")
+    row = cli.table("predict", "new.txt", "--model", "m", "--class-prior", "a,b=1,c=3")[1]
+    assert (row["label"], row["probability"]) == ("c", "0.75")

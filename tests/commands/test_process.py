@@ -122,3 +122,17 @@ def test_the_earliest_bad_input_is_reported_whichever_thread_fails_first():
 
     with pytest.raises(InputError, match="line 1"):
         ThreadRunner(2).run(TokenizeJob, Failing(first, second), Settings())
+
+
+@posix_only
+def test_standard_streams_that_are_files_are_not_replaced():
+    predict = [*COMMAND, "predict", "-", "--model", "m", "--output"]
+    Path("new.txt").write_text("w1\n")
+    with open("new.txt") as source:
+        assert (
+            b"also an input"
+            in subprocess.run([*predict, "new.txt"], stdin=source, capture_output=True).stderr
+        )
+    with open("new.txt", "a") as log:
+        subprocess.run([*predict, "/dev/stdout"], input=b"w1\n", stdout=log, check=True)
+    assert Path("new.txt").read_text().startswith("w1\nid\tlabel")

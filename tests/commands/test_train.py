@@ -64,8 +64,12 @@ def test_train_reports_what_evaluate_does(cli):
 
 
 def test_a_holdout_is_not_trained_on_and_keeps_identical_rows_together(cli):
-    write_tsv(Path("twice.tsv"), [("AB"[row % 2], f"only{row}") for row in range(300)] * 2)
+    write_tsv(
+        Path("twice.tsv"),
+        [("AB"[row % 2], f"{word}{row}") for row in range(300) for word in ("only", "!ONLY")],
+    )
     figures = cli.json("train", "twice.tsv", "--holdout", 0.3, "--model", "m", "--method", "nb")
+    assert cli.err.count("--holdout") == 2
     assert 120 < figures["rows"] < 240
     assert figures["unknown_rows"] == figures["rows"]
     assert cli.json("inspect", "m")["training_rows"] == 600 - figures["rows"]
@@ -79,8 +83,8 @@ def test_flags_override_a_preset(cli):
 
 
 def test_overlap_with_the_test_rows_is_pointed_out(cli):
-    write_tsv(Path("train.tsv"), [("A", "a b"), ("B", "c d")])
-    write_tsv(Path("test.tsv"), [("A", "a b"), ("B", "c"), ("B", "d")])
+    write_tsv(Path("train.tsv"), [("A", "a b"), ("B", "c d"), ("B", "!")])
+    write_tsv(Path("test.tsv"), [("A", "a b"), ("B", "c"), ("B", "?")])
     cli("train", "train.tsv", "--test", "test.tsv", "--model", "m")
     assert "warning: 1 of the 3 test rows" in cli.err
     assert "not calibrated" in cli.err
@@ -131,6 +135,14 @@ def test_bad_input_gets_one_message_and_leaves_the_old_model(cli, name, content,
     ("flags", "told"),
     [
         (["--model", "train.tsv"], "also an input"),
+        (["--model", "m", "--test", "test.tsv", "--bad-rows-file", "test.tsv"], "also an input"),
+        (["--model", "test.tsv", "--stop-words", "test.tsv"], "also an input"),
+        (["--model", "test.tsv", "--test", "te*.tsv"], "also an input"),
+        (["--model", "m", "--test", "test.tsv", "--report", "./m"], "both write"),
+        (["--model", "out/weight.tsv", "--stages", "out"], "both write"),
+        (["--model", "m", "--stages", "test.tsv"], "is a file"),
+        (["--model", "-"], "give a file name"),
+        (["--model", "m", "--method", "nb", "--smoothing", "inf"], "finite"),
         (["--model", "nowhere/m"], "folder is missing"),
         (["--model", "m", "--test", "typo.tsv"], "typo.tsv"),
         (["--model", "m", "--neighbours", 3], "applies to --method knn"),
@@ -194,3 +206,10 @@ def test_terms_lists_scores_and_counts(cli):
         ("A", "w", 0.3113),
         ("B", "y", 1),
     ]
+    assert len(cli.table("terms", "train.tsv", "--total-features", 2)) == 2
+
+
+def test_a_test_file_of_another_layout_is_refused_before_training(cli):
+    Path("wide.tsv").write_text("label\ttitle\tbody\nc00\tw1\tw2\n")
+    assert "--text-column" in cli.refuses("train", "train.tsv", "--model", "m", "--test", "wide.tsv")
+    assert "Tokenizing" not in cli.err

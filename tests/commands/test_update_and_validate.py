@@ -138,3 +138,10 @@ def test_validate_on_numbers_and_named_classes(cli):
     assert [fold["rows"] for fold in result["folds"]] == [20] * 5
     assert "deviation" in cli("validate", "table.csv", "--folds", 2)
     assert "--folds 500" in cli.refuses("validate", "table.csv", "--folds", 500)
+
+
+def test_an_update_with_one_row_for_each_known_class(cli):
+    rows = [(f"c{number}", f"w{number}") for number in range(60)]
+    cli("train", write_tsv(Path("old.tsv"), rows * 5), "--model", "m", "--method", "nb")
+    cli("update", write_tsv(Path("new.tsv"), rows), "--model", "m", "--output", "m")
+    assert set(cli.json("inspect", "m")["classes"].values()) == {6}

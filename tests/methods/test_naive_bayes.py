@@ -86,7 +86,7 @@ def test_inbcs_eq_11_worked(class_vocabulary, size):
 
 
 def test_the_alpha_sweep_keeps_the_alpha_that_scored_best(monkeypatch):
-    accuracies = iter([0.5, 0.6, 0.7, 0.9, 0.9, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2])  # from alpha = 1 down
+    accuracies = iter([0.5, 0.6, 0.7, 0.9, 0.9, *[0.7] * 20])  # from alpha = 1 down
     monkeypatch.setattr(bayes.HeldBackScores, "accuracy", lambda self: next(accuracies))
     model = fitted(PAIRS, method="inbcs", sweep_alpha=True)
     assert model.settings.alpha == 0.7
@@ -137,3 +137,11 @@ def test_forecasts_worked():
     assert forecast.triple_exponential([10, 14], steps=2) == pytest.approx(19)
     parabola = [3 + 2 * step + step**2 for step in range(60)]
     assert forecast.triple_exponential(parabola[:-1]) == pytest.approx(parabola[-1])
+
+
+def test_inbcs_as_printed_says_when_a_tiny_class_swallows_the_rest(caplog):
+    pairs = [*corpus(600, words=3000), ("tiny", "w1")]
+    fitted(pairs, method="inbcs")
+    assert not caplog.records
+    fitted(pairs, method="inbcs", smoothing=1.0, class_vocabulary=True)
+    assert "--sweep-alpha" in caplog.text

@@ -13,8 +13,7 @@ def run(arguments: argparse.Namespace) -> None:
     model = session.storage.load_model(arguments.model)
     source = session.source(expectation_of(model, labelled=False))
     first_row = 1
-    for load in source.batches():
-        rows = load()
+    for rows in (rows for load in source.batches() for rows in model.slices(load())):
         ids = map(str, range(first_row, first_row + len(rows))) if rows.ids is None else rows.ids.tolist()
         for row_id, explanation in zip(ids, model.explanations(rows, arguments.parts), strict=True):
             (print_json if arguments.json else _print_table)({"id": row_id, **explanation})

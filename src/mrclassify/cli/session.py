@@ -2,18 +2,18 @@
 
 import argparse
 import dataclasses
-import glob
 import json
 import os
 from collections.abc import Sequence
 from typing import Any
 
+from mrclassify.cli.clashes import refuse_clashes
 from mrclassify.cli.progress import show_progress
-from mrclassify.errors import InputError
 from mrclassify.inputs.source import Expectation, Source, open_source
 from mrclassify.runners.base import Runner
 from mrclassify.runners.choose import open_runner
 from mrclassify.runners.storage import Storage
+from mrclassify.runners.store import is_uri
 from mrclassify.settings.option import check, given
 from mrclassify.settings.reading import ReadingOptions
 from mrclassify.settings.resolve import required_kind, resolve
@@ -28,7 +28,9 @@ class Session:
         self.running = RunOptions(**given(arguments, RunOptions))
         check(self.reading)
         check(self.running)
+        refuse_clashes(arguments)
         self.storage = Storage(self.running)
+        self.check_writable(self.reading.bad_rows_file, "--bad-rows-file")
 
     def runner(self) -> Runner:
         return open_runner(self.running, show_progress)
@@ -44,16 +46,19 @@ class Session:
         source = self.source(Expectation(kind=required_kind(options, preset)))
         return source, resolve(options, preset, source.kind)
 
-    def check_exist(self, inputs: Sequence[str]) -> None:
-        """For input that can be opened only once there is a model: a wrong path must not cost a training."""
-        for path in inputs:
-            if (
-                path != "-"
-                and "://" not in path
-                and not os.path.exists(path)
-                and not glob.glob(path, recursive=True)
-            ):
-                raise InputError(f"{path}: no such file or folder. Check the path.")
+    def try_opening(self, tests: Sequence[str], training: Source) -> None:
+        """Test input is opened once there is a model, but a wrong path or layout must not cost a training."""
+        # A stream can be read only once, and looking at remote files is slow.
+        streams = [
+            path
+            for path in tests
+            if os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
+        ]
+        if tests and not (streams or "-" in tests or any(map(is_uri, [*tests, *self.arguments.inputs]))):
+            labels = next((load().labels for load in training.batches()), None)
+            self.source(
+                Expectation(True, training.kind, training.attributes or None, labels and labels.names), tests
+            )
 
     def check_writable(self, path: str | None, flag: str, *also_read: str) -> None:
         if path is not None:

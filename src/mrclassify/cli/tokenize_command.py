@@ -12,7 +12,7 @@ from mrclassify.inputs.source import Expectation
 from mrclassify.lexicon_cache import tokenizer_for
 from mrclassify.parallel import ordered_map
 from mrclassify.rows import Rows
-from mrclassify.settings.option import given
+from mrclassify.settings.option import flag_of, given
 from mrclassify.settings.resolve import resolve
 from mrclassify.settings.training import Settings
 
@@ -20,6 +20,8 @@ from mrclassify.settings.training import Settings
 def run(arguments: argparse.Namespace) -> None:
     session = Session(arguments)
     options = given(arguments, Settings)
+    for name in options.keys() & {"word_ngrams", "char_ngrams", "lead_words", "lead_characters"}:
+        raise InputError(f"{flag_of(name)} adds terms in training, and tokenize writes only words; drop it.")
     if arguments.model and (options or arguments.preset):
         raise InputError("--model brings its own tokenizer settings; drop it or them.")
     settings = (

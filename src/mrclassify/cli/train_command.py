@@ -23,12 +23,14 @@ def run(arguments: argparse.Namespace) -> None:
     source, settings = session.training_input()
     if arguments.stages and settings.kind != "text":
         raise InputError("--stages applies to text, and this input is a table of numbers; drop it.")
-    session.check_exist(arguments.test or [])
+    session.try_opening(arguments.test or [], source)
     subset = Holdout(arguments.holdout, testing=False) if arguments.holdout else None
 
     with session.runner() as runner:
         training = SubsetRunner(runner, subset) if subset else runner
-        model, training_rows = train(source, settings, training)
+        model, training_rows = train(
+            source, settings, training, " These are the rows outside --holdout." if subset else ""
+        )
         if arguments.stages:
             from mrclassify.pipelines.stages import write_stages
 
@@ -38,7 +40,8 @@ def run(arguments: argparse.Namespace) -> None:
             test = session.source(expectation_of(model, labelled=True), arguments.test)
             evaluation = evaluate(model, test, runner, training_rows=training_rows)
         elif subset:
-            evaluation = evaluate(model, source, SubsetRunner(runner, Holdout(subset.share, testing=True)))
+            testing = SubsetRunner(runner, Holdout(subset.share, testing=True))
+            evaluation = evaluate(model, source, testing, note=" These are the --holdout rows.")
 
     if evaluation and arguments.min_macro_f1 is not None:
         macro_f1 = summarize(evaluation)["macro_f1"]
@@ -64,5 +67,7 @@ def _check_flags(session: Session) -> None:
     for flag, value in (("--min-macro-f1", arguments.min_macro_f1), ("--report", arguments.report)):
         if value is not None and not (arguments.test or arguments.holdout):
             raise InputError(f"{flag} needs rows to test on; add --test INPUT or --holdout 0.2.")
+    if arguments.stages and Path(arguments.stages).exists() and not Path(arguments.stages).is_dir():
+        raise InputError(f"--stages {arguments.stages} is a file; name a folder.")
     session.check_writable(arguments.model, "--model")
     session.check_writable(arguments.report, "--report", arguments.model)

@@ -24,6 +24,11 @@ class Ranking(NamedTuple):
         starts = run_starts(self.columns)
         return np.arange(len(self.columns)) - np.repeat(starts, np.diff(starts, append=len(self.columns)))
 
+    def first_turns(self) -> "Ranking":
+        """Each term once, in the order in which the columns pick them when they take turns."""
+        in_turn = self.take(np.lexsort((self.term_ids, -self.scores, self.ranks())))
+        return in_turn.take(np.sort(np.unique(in_turn.term_ids, return_index=True)[1]))
+
     def take(self, indices: np.ndarray) -> "Ranking":
         return Ranking(self.columns[indices], self.term_ids[indices], self.scores[indices])
 
@@ -64,11 +69,9 @@ def candidates(statistics: TermStatistics, settings: VocabularySettings) -> Term
 
 def select(statistics: TermStatistics, settings: VocabularySettings) -> TermStatistics:
     """The union of each class's best terms. Under an overall limit the classes take turns, best first."""
-    ranking = ranking_for(statistics, settings)
-    in_turn = ranking.term_ids[np.lexsort((ranking.term_ids, -ranking.scores, ranking.ranks()))]
-    _, first_turns = np.unique(in_turn, return_index=True)
+    in_turn = ranking_for(statistics, settings).first_turns().term_ids
     limit = min(settings.total_features or MAX_CELLS, term_limit(statistics, settings))
-    return statistics.keep(np.sort(in_turn[np.sort(first_turns)[:limit]]))
+    return statistics.keep(np.sort(in_turn[:limit]))
 
 
 def drop_noise(

@@ -3,7 +3,8 @@
 import dataclasses
 import functools
 import math
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,8 @@ from mrclassify.errors import InputError
 from mrclassify.formulas.calibration import Calibration, softmax
 from mrclassify.rows import Rows
 from mrclassify.settings.training import Settings
+
+_MAX_CELLS = 1 << 19
 
 
 class Scores(NamedTuple):
@@ -48,6 +51,17 @@ class Model:
     def describe(self, terms: int) -> dict[str, Any]:
         """Facts for ``inspect``, as JSON values; ``best_terms`` maps each class to this many terms."""
         raise NotImplementedError
+
+    @property
+    def rows_at_once(self) -> int:
+        """How many rows to score together, so that the tables of rows by classes stay small."""
+        neighbours = self.settings.neighbours if self.settings.method == "knn" else 1
+        return _MAX_CELLS // max(len(self.classes), neighbours)
+
+    def slices(self, rows: Rows) -> Iterator[Rows]:
+        step = self.rows_at_once
+        for start in range(0, len(rows), step):
+            yield rows if len(rows) <= step else rows.take(np.arange(start, min(start + step, len(rows))))
 
     def seconds_for(self, input_bytes: int) -> float:
         """A rough time on one core to classify this much input, where it can be out of proportion."""
@@ -112,9 +126,9 @@ class Model:
 
 
 def _parse_shares(text: str, classes: Sequence[str]) -> Float64s:
-    pairs = [item.rpartition("=") for item in text.split(",")]
+    pairs = re.findall(r"(.+?)=([^,=]+)(?:,|$)", text)  # a label may hold commas
     try:
-        shares = {label.strip(): float(share) for label, _, share in pairs}
+        shares = {label.strip(): float(share) for label, share in pairs}
     except ValueError:
         shares = {}
     usable = all(0 <= share < math.inf for share in shares.values()) and any(shares.values())

@@ -1,6 +1,7 @@
 """Building a naive Bayes model from class sums."""
 
 import dataclasses
+import logging
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,6 +17,8 @@ from mrclassify.stats.class_sums import add_class_sums
 from mrclassify.stats.hashes import MIN_HELD_BACK
 from mrclassify.stats.term_statistics import DOCUMENTS, TermStatistics
 from mrclassify.stats.vectors import HeldBackRows, Vectors
+
+log = logging.getLogger(__name__)
 
 ALPHAS = tuple(step / 10 for step in range(11))
 
@@ -65,8 +68,19 @@ def calibrated_bayes_model(rest: ClassTable, held: Sequence[HeldBackRows], setti
     if settings.sweep_alpha and len(queries) >= MIN_HELD_BACK:
         trials = [dataclasses.replace(settings, alpha=alpha) for alpha in reversed(ALPHAS)]
         settings = max(trials, key=lambda trial: score(trial).accuracy())  # a tie goes to the higher alpha
-    calibration = fit_calibration(score(settings)) if settings.calibrate else None
+    scores = score(settings)
+    _warn_if_useless(scores, settings)
+    calibration = fit_calibration(scores) if settings.calibrate else None
     return dataclasses.replace(bayes_model(whole, settings), calibration=calibration)
+
+
+def _warn_if_useless(scores: HeldBackScores, settings: Settings) -> None:
+    """INBCS as printed can give every document to the smallest class."""
+    commonest = np.bincount(scores.class_ids, scores.copies).max() / scores.copies.sum()
+    if len(scores.copies) >= MIN_HELD_BACK and scores.accuracy() < commonest / 2:
+        remedy = "--sweep-alpha or --no-class-vocabulary" if settings.class_vocabulary else "--method nbsvm"
+        message = "The model labels %.1f%% of held-back rows rightly, and one label for all would get %.1f%%. Try %s."
+        log.warning(message, 100 * scores.accuracy(), 100 * commonest, remedy)
 
 
 def _vectors(held: Sequence[HeldBackRows], vectorizer: Vectorizer) -> Vectors:

@@ -49,7 +49,9 @@ def load_model(path: str | Path, name: str | None = None) -> Model:
     except DamagedFrameError as error:
         raise _damaged(name, error) from error
     except OSError as error:
-        raise InputError(f"{name}: cannot read the model: {error.strerror}. Check the path.") from error
+        raise InputError(
+            f"{name}: cannot read the model: {error.strerror or error}. Check the path."
+        ) from error
 
 
 def _check_header(header: bytes, name: str) -> None:

@@ -54,8 +54,11 @@ class PredictionTable:
             *(f"{name}_{rank}" for rank in ranks for name in ("label", "probability")),
             *(f"p({label})" for label in classes if options.all_probabilities),
             *(["evidence"] if options.mark_unknown else []),
-            *kept_columns,
         ]
+        for name in kept_columns:  # a kept `label` must not pass for the prediction
+            while name in self.header:
+                name = f"input_{name}"
+            self.header.append(name)
 
     def columns(self, predictions: Predictions, first_row: int | None) -> list[Any]:
         """Lists of strings, and arrays of probabilities. Rows with no id count from ``first_row``."""

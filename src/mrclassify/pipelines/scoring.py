@@ -71,12 +71,13 @@ def evaluate(
     runner: Runner,
     class_prior: str | None = None,
     training_rows: RowSample | None = None,
+    note: str = "",
 ) -> Evaluation:
     evaluation = count_outcomes(model, source, runner, class_prior, training_rows)
     source.finish()
     if evaluation is None:
         raise InputError("There are no rows to test on. Give more rows, or a larger --holdout.")
-    log.info("%s", source.summary(evaluation.rows, len(evaluation.confusion)))
+    log.info("%s%s", source.summary(evaluation.rows, len(evaluation.confusion)), note)
     unseen = sorted(evaluation.confusion.keys() - set(model.classes))
     if len(unseen) == len(evaluation.confusion):
         raise InputError(

@@ -18,14 +18,14 @@ from mrclassify.pipelines.vocabulary import build_vocabulary, count_all_terms
 from mrclassify.runners.base import Runner
 from mrclassify.settings.training import Settings
 from mrclassify.stats.class_sums import add_class_sums
-from mrclassify.stats.subsets import Subset
+from mrclassify.stats.subsets import Holdout
 from mrclassify.stats.term_statistics import TermStatistics
 
 Lines = Iterator[tuple[Any, ...]]
 
 
 def write_stages(
-    source: Source, settings: Settings, runner: Runner, folder: Path, subset: Subset | None
+    source: Source, settings: Settings, runner: Runner, folder: Path, holdout: Holdout | None
 ) -> None:
     """Runs the stages again one by one, since training fuses them. Every row passes through the driver."""
     folder.mkdir(parents=True, exist_ok=True)
@@ -38,7 +38,9 @@ def write_stages(
 
     def documents() -> Lines:
         for load in source.batches():
-            rows = load() if subset is None else subset.apply(load())
+            rows = load()
+            if holdout is not None and rows.texts is not None:
+                rows = rows.take(holdout.members(tokenizer_for(settings).count(rows.texts)))
             assert rows.labels is not None and rows.texts is not None
             yield from zip(
                 rows.labels.tolist(), tokenizer_for(settings).words(rows.texts).tolist(), strict=True
@@ -60,6 +62,8 @@ def write_stages(
     if settings.select != "none":
         scores = ((*term[:3], math.sqrt(term.score)) for term in ranked_terms(vocabulary, settings))
         _write(folder / "CHI.tsv", ("label", "term", "score", "root"), scores)
+    else:
+        (folder / "CHI.tsv").unlink(missing_ok=True)  # an earlier run's
     _write(folder / "TF-IDF.tsv", ("label", "weights"), weighted_documents())
     _write(folder / "weight.tsv", ("label", "term", "weight"), _by_entry(vocabulary, entry_sums / unit))
 

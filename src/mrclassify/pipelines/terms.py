@@ -24,6 +24,8 @@ class RankedTerm(NamedTuple):
 def ranked_terms(vocabulary: TermStatistics, settings: VocabularySettings) -> Iterator[RankedTerm]:
     """By class, best first. A score that is one for all classes is listed where the term is most common."""
     ranking = ranking_for(vocabulary, settings)
+    if settings.total_features:
+        ranking = ranking.first_turns()
     with_term, class_ids = [], []
     start = 0
     for slab in vocabulary.slabs(ranking.term_ids):

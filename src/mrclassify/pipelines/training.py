@@ -4,11 +4,12 @@ import logging
 from collections.abc import Callable
 from typing import NamedTuple
 
+from mrclassify.errors import InputError
 from mrclassify.inputs.source import Source, check_labels
 from mrclassify.models.base import Model
 from mrclassify.runners.base import Dataset, Runner
 from mrclassify.settings.training import Settings
-from mrclassify.stats.hashes import RowSample
+from mrclassify.stats.hashes import RowSample, held_back_share
 
 log = logging.getLogger(__name__)
 
@@ -21,20 +22,28 @@ class Trained(NamedTuple):
     training_rows: RowSample
 
 
-def train(source: Source, settings: Settings, runner: Runner) -> Trained:
-    trained = fit(prepare(source, settings, runner), source, settings, runner, label_check(source))
+def train(source: Source, settings: Settings, runner: Runner, note: str = "") -> Trained:
+    trained = fit(prepare(source, settings, runner), source, settings, runner, label_check(source, note))
     if settings.calibrate and trained.model.calibration is None:
         log.warning("Too few distinct rows to hold any back: the probabilities are not calibrated.")
+    if settings.sweep_alpha and not held_back_share(len(trained.training_rows.fingerprints)):
+        log.warning(
+            "Too few distinct rows for --sweep-alpha to choose well: alpha is %g.",
+            trained.model.settings.alpha,
+        )
     return trained
 
 
-def label_check(source: Source) -> LabelCheck:
-    """Refuses labels that cannot be trained on, and says how the input was read."""
+def label_check(source: Source, note: str = "") -> LabelCheck:
+    """Refuses labels that cannot be trained on, and says how the input was read, ending on ``note``."""
 
     def check(class_sizes: dict[str, int]) -> None:
         source.finish()
-        check_labels(source, class_sizes)
-        log.info("%s", source.summary(sum(class_sizes.values()), len(class_sizes)))
+        try:
+            check_labels(source, class_sizes)
+        except InputError as error:
+            raise InputError(f"{error}{note}") from None
+        log.info("%s%s", source.summary(sum(class_sizes.values()), len(class_sizes)), note)
 
     return check
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import logging
+from collections import Counter
 
 from mrclassify.errors import InputError
 from mrclassify.formulas.selection import term_limit
@@ -24,7 +25,7 @@ def update(model: Model, source: Source, runner: Runner) -> Model:
         if not new_sizes:
             check_labels(source, new_sizes)
         # One new class is welcome, but a misread file is refused as it would be in training.
-        check_labels(source, {**model.sizes_by_class(), **new_sizes})
+        check_labels(source, Counter(model.sizes_by_class()) + Counter(new_sizes))
         log.info("%s", source.summary(sum(new_sizes.values()), len(new_sizes)))
 
     if model.settings.kind == "numbers":

@@ -2,6 +2,7 @@
 
 import argparse
 import dataclasses
+import math
 import numbers
 import types
 import typing
@@ -76,6 +77,8 @@ def check(options: Any) -> None:
         kind = _value_type(field)
         if not isinstance(value, {int: numbers.Integral, float: numbers.Real}.get(kind, kind)):
             raise InputError(f"{flag} is {value!r}; it must be of type {kind.__name__}.")
+        if kind is float and not math.isfinite(value):
+            raise InputError(f"{flag} is {value}; it must be a finite number.")
         if choices and value not in choices:
             raise InputError(f"{flag} is {value!r}; choose one of {', '.join(choices)}.")
         if between and not between[0] <= value <= between[1]:

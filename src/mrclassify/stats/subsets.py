@@ -55,10 +55,13 @@ class Holdout:
     testing: bool
 
     def apply(self, batch: Any) -> Any:
-        if not isinstance(batch, Rows):
-            return batch
-        held = uniform(row_hashes(batch), TEST_SPLIT) < self.share
-        return batch.take(np.flatnonzero(held == self.testing))
+        """Text is cut only once it is tokenized: rows with the same words must fall on one side."""
+        if isinstance(batch, TokenBlock) or (isinstance(batch, Rows) and batch.texts is None):
+            return batch.take(self.members(batch))
+        return batch
+
+    def members(self, batch: Rows | TokenBlock) -> Int64s:
+        return np.flatnonzero((uniform(row_hashes(batch), TEST_SPLIT) < self.share) == self.testing)
 
 
 @record
