@@ -30,7 +30,7 @@ class Mixture:
         self.class_ids = np.arange(gaussians) % len(CLASSES)
 
     def draw(self, rows: int, random: np.random.Generator) -> tuple[Float64s, Int64s]:
-        """Values to four decimals and their classes, in random order; every Gaussian gives the same number."""
+        """Values to four decimals and their classes, shuffled; every Gaussian gives the same number."""
         sources = random.permutation(rows) % len(self.means)
         noise = np.einsum("nij,nj->ni", self.factors[sources], random.normal(size=(rows, 3)))
         return (self.means[sources] + noise).round(4), self.class_ids[sources]

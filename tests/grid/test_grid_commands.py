@@ -42,6 +42,7 @@ def test_a_stray_word_is_named_by_line_and_column(cli, table, tmp_path, word):
         (["--ranges", "0:inf"], "finite"),
         (["--edges", "a9=1,2"], "'a9', which is no attribute"),
         (["--edges", "1", "--edges", "2"], "twice"),
+        (["--edges", "a1=1", "--ranges", "0:1"], "add --resolution"),
         (["--ranges", "0:1", "--intervals", "equal-frequency"], "does nothing"),
     ],
 )

@@ -16,6 +16,9 @@ from mrclassify.stats.hashes import run_starts
 from mrclassify.stats.survey import Survey
 
 MOST_VOTERS = 4
+# A choice made on few rows is partly luck, so there the leading voters get half of the weight evenly.
+_FEW_ROWS = 1000
+_LEADERS = 6
 _SHARPNESSES = (1.0, 0.6, 0.35, 0.2, 0.1)
 _DEPTH = 50.0  # a term this far below the best changes no verdict, however blunt the voter
 _LEAST_GAIN = 0.01  # of the loss, for a voter to be worth its time
@@ -30,7 +33,8 @@ class Verdict(NamedTuple):
 class Jury:
     def __init__(self, survey: Survey, size: int, settings: GridSettings, workers: int) -> None:
         self.judges, self._classes = survey.sample.first(size), survey.classes
-        self._settings, self._workers = settings, workers
+        self._settings, self._workers, self._rows = settings, workers, len(survey.sample)
+        self._most_searches = 2 if survey.sampled_share == 1 else 1
         self.class_ids = self.judges.class_ids(self._classes)
         # New rows repeat old ones only where repeats come by chance. Elsewhere a copy would be a leak.
         by_chance = _repeats_by_chance(survey.sample, survey.rows)
@@ -61,24 +65,36 @@ class Jury:
 
     def blend(self, verdicts: Sequence[Verdict]) -> list[tuple[Verdict, float]]:
         """Forward selection on the Brier score, refitting the weights at each step. The weightiest first."""
-        errors = np.array(
-            [((v.posteriors - self._truth) * self._roots).ravel() for v in verdicts], np.float32
-        )
+        ranked = sorted(verdicts, key=lambda verdict: verdict.loss)
+        errors = np.array([((v.posteriors - self._truth) * self._roots).ravel() for v in ranked], np.float32)
         products = (errors @ errors.T).astype(np.float64)
-        chosen = [min(range(len(verdicts)), key=lambda number: verdicts[number].loss)]
-        weights, loss = np.ones(1), verdicts[chosen[0]].loss
-        mixtures = [mixture_key(verdict.voter) for verdict in verdicts]
-        while len(chosen) < min(MOST_VOTERS, len(set(mixtures))):
-            taken = {mixtures[number] for number in chosen}
-            trials = [[*chosen, number] for number, mixture in enumerate(mixtures) if mixture not in taken]
+        chosen, weights, loss = [0], np.ones(1), ranked[0].loss
+        while len(chosen) < MOST_VOTERS and (trials := self._extensions(chosen, ranked)):
             trial_weights, losses = _best_weights(np.array([products[np.ix_(t, t)] for t in trials]))
             best = int(np.argmin(losses.round(7)))
             if losses[best] > loss * (1 - _LEAST_GAIN) - 1e-6:
                 break
             chosen, weights, loss = trials[best], trial_weights[best], losses[best]
-        weights = weights.round(2)
-        ranked = [place for place in np.argsort(-weights, kind="stable") if weights[place]]
-        return [(verdicts[chosen[place]], float(weights[place] / weights.sum())) for place in ranked]
+        shares = np.zeros(len(ranked))
+        shares[chosen] = weights
+        if self._rows < _FEW_ROWS:
+            mixtures = [mixture_key(verdict.voter) for verdict in ranked]
+            leaders = [mixtures.index(mixture) for mixture in dict.fromkeys(mixtures)][:_LEADERS]
+            shares[leaders] += 1 / len(leaders)
+        shares = shares.round(2)
+        order = [place for place in np.argsort(-shares, kind="stable") if shares[place]]
+        return [(ranked[place], float(shares[place] / shares.sum())) for place in order]
+
+    def _extensions(self, chosen: list[int], verdicts: Sequence[Verdict]) -> list[list[int]]:
+        """The blend with one more voter. Each search among stored rows is dear, so they are rationed."""
+        voters = [verdicts[number].voter for number in chosen]
+        taken = set(map(mixture_key, voters))
+        may_search = sum(isinstance(voter, RowVoter) for voter in voters) < self._most_searches
+        return [
+            [*chosen, number]
+            for number, (voter, _, _) in enumerate(verdicts)
+            if mixture_key(voter) not in taken and (may_search or not isinstance(voter, RowVoter))
+        ]
 
     def _sharpened(self, voter: Voter, supports: Float64s) -> Verdict:
         fixed = self._settings.single_grid or isinstance(voter, RowVoter)

@@ -5,7 +5,6 @@ import numpy as np
 from mrclassify.arrays import Float32s, Int32s, Int64s
 from mrclassify.kernels import kernel, subkernel
 
-
 _PACKET = 32  # nearby queries walk the tree together, so that a leaf is fetched once for them all
 _SLACK = np.float32(1 - 1e-4)  # rounding must never put a box farther off than a point in it
 

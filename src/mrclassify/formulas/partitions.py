@@ -22,18 +22,19 @@ class GivenCells:
         self.edges = _by_attribute("--edges", settings.edges, ",", attributes)
         if self.ranges and settings.intervals == "equal-frequency":
             raise InputError("--ranges does nothing with --intervals equal-frequency; drop one of them.")
+        if self.ranges and self.edges and not settings.resolution:
+            raise InputError("--ranges beside --edges needs a number of intervals; add --resolution R.")
 
     def fixed_grid(self) -> Grid | None:
         """The grid, if the options settle it without a look at the rows."""
         resolution, scale = self._settings.resolution, self._settings.scale
-        ranges = self.ranges if resolution else {}
-        if not self._settings.single_grid or scale == "asinh" or len(ranges | self.edges) < self._count:
+        if not self._settings.single_grid or scale == "asinh" or len(self.ranges | self.edges) < self._count:
             return None
         spans = np.array([(self.ranges | self.edges)[at][[0, -1]] for at in range(self._count)])
         half_widths = spans[:, 1] / 2 - spans[:, 0] / 2
         scaling = Scaling(spans[:, 0] + half_widths, np.where(half_widths > 0, half_widths, 1.0), False)
         edges = {
-            at: equal_widths(span[0], span[1], resolution or 1) for at, span in ranges.items()
+            at: equal_widths(span[0], span[1], resolution or 1) for at, span in self.ranges.items()
         } | self.edges
         if math.prod(len(values) + 1 for values in edges.values()) > MAX_CELLS:
             raise InputError("These intervals make more than 2^62 cells. Give fewer, or leave out --ranges.")
@@ -49,7 +50,9 @@ class Partitioner:
         for attribute, (low, high) in given.ranges.items():
             self._lows[attribute], self._highs[attribute] = low, high
         self._columns = [self._ordered(attribute) for attribute in range(len(present))]
-        low, median, high = np.array([self._quantiles(at, [0.25, 0.5, 0.75]) for at in range(len(present))]).T
+        low, median, high = np.array(
+            [self._quantiles(at, [0.25, 0.5, 0.75]) for at in range(len(present))]
+        ).T.copy()
         widths = np.where(self._highs > self._lows, self._highs / 2 - self._lows / 2, 1.0)
         shares = Scaling(median, widths, False).apply(survey.sample.values)  # whose squares cannot overflow
         deviations = widths * self.deviations(shares)
@@ -87,7 +90,7 @@ class Partitioner:
             indices = Grid.of(scaling, {attribute: values}).cells_of(self._survey.sample.values)
             cells = cells * (len(values) + 1) + indices
             shares = np.bincount(indices) / len(indices)
-            near *= shares @ shares + 2 * shares[1:] @ shares[:-1]
+            near *= float(shares @ shares + 2 * shares[1:] @ shares[:-1])
             components = self._components(cells, possible)
             if components > most_components or components * near > most_near:
                 break

@@ -57,7 +57,7 @@ class CellMoments:
     def of(rows: DistinctRows, grid: Grid) -> "CellMoments":
         accumulator = MomentAccumulator(0, grid, len(rows))
         flushed = accumulator.add(
-            rows.values, grid.scaling.apply(rows.values), rows.labels, rows.copies * 1.0
+            rows.values, grid.scaling.apply(rows.values), rows.labels, rows.copies.astype(np.float64)
         )
         return CellMoments.merge([*flushed, accumulator.flush()])
 
