@@ -79,7 +79,7 @@ def _warn_if_useless(scores: HeldBackScores, settings: Settings) -> None:
     commonest = np.bincount(scores.class_ids, scores.copies).max() / scores.copies.sum()
     if len(scores.copies) >= MIN_HELD_BACK and scores.accuracy() < commonest / 2:
         remedy = "--sweep-alpha or --no-class-vocabulary" if settings.class_vocabulary else "--method nbsvm"
-        message = "The model labels %.1f%% of held-back rows rightly, and one label for all would get %.1f%%. Try %s."
+        message = "Only %.1f%% of held-back rows are right, where one label for all would get %.1f%%. Try %s."
         log.warning(message, 100 * scores.accuracy(), 100 * commonest, remedy)
 
 
