@@ -137,7 +137,8 @@ class GridModel(Model):
         )
         return (
             f"{len(moments):,} Gaussians over {'asinh' if grid.scaling.asinh else 'raw'} values in "
-            f"{len(np.unique(moments.cells)):,} of {grid.sizes.prod():,} cells; intervals: {intervals or 'none'}; shrinkage "
+            f"{len(np.unique(moments.cells)):,} of {grid.sizes.prod():,} cells; "
+            f"intervals: {intervals or 'none'}; shrinkage "
             f"{voter.smoothing.shrinkage:g}, ridge {voter.smoothing.ridge:g}, sharpness {voter.sharpness:g}"
         )
 

@@ -42,7 +42,8 @@ def write_plot(model: GridModel, x: int, y: int, stream: BinaryIO, format: str) 
     with matplotlib.rc_context(style):  # type: ignore[arg-type]
         picture = figure.Figure((8, 6), dpi=130, layout="constrained")
         axes = picture.subplots()
-        axes.imshow(image, origin="lower", extent=bounds.ravel().tolist(), aspect="auto")
+        (left, right), (bottom, top) = bounds
+        axes.imshow(image, origin="lower", extent=(left, right, bottom, top), aspect="auto")
         for attribute, (low, high), draw in zip((x, y), bounds, (axes.axvline, axes.axhline), strict=True):
             edges = grid.edges[grid.attributes == attribute].ravel()
             edges = edges[(edges > low) & (edges < high)]
