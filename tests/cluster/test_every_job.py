@@ -52,7 +52,7 @@ def results(cli, flags):
 
 @pytest.mark.parametrize("runner", ["hadoop", "spark"])
 def test_every_job_gives_the_default_runners_result(cli, request, monkeypatch, runner):
-    write_csv("text.csv", [*awkward_rows(300), *awkward_rows(5)])
+    write_csv("text.csv", awkward_rows(300) + awkward_rows(300)[:5])  # duplicates, for the audit to show
     points = np.random.default_rng(0).normal(size=(600, 2))
     Path("numbers.csv").write_text("label,x,y\n" + "".join(f"{x * y > 0},{x},{y}\n" for x, y in points))
     expected = list(results(cli, []))
