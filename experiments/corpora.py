@@ -10,8 +10,10 @@ import numpy as np
 from experiments.mixture import CLASSES, Mixture
 from mrclassify.errors import InputError
 from mrclassify.inputs.source import Expectation, open_source
+from mrclassify.lexicon_cache import tokenizer_for
 from mrclassify.rows import Labels, Rows
 from mrclassify.settings.reading import ReadingOptions
+from mrclassify.settings.tokenizer import TokenizerSettings
 from mrclassify.stats.subsets import Holdout
 from mrclassify.strings import Strings
 
@@ -32,7 +34,8 @@ class Split(NamedTuple):
     @staticmethod
     def of(rows: Rows) -> "Split":
         """By content, so that identical rows fall on one side."""
-        return Split(*(Holdout(TEST_SHARE, testing).apply(rows) for testing in (False, True)))
+        content = rows if rows.texts is None else tokenizer_for(TokenizerSettings()).count(rows.texts)
+        return Split(*(rows.take(Holdout(TEST_SHARE, testing).members(content)) for testing in (False, True)))
 
     @property
     def kind(self) -> str:

@@ -119,13 +119,10 @@ def test_updating_given_cells_is_training_on_all_rows(options):
 
 
 @pytest.mark.parametrize("preset", [None, "grid-gaussian"])
-def test_updating_chosen_cells_learns_a_new_class(preset):
-    values, labels = blobs(900, classes=4, spread=0.4)
-    old = labels != "c1"
-    model = fitted(values[old], labels[old], preset)
-    updated = update(model, MemorySource(rows_of(values[~old], labels[~old])), ThreadRunner())
-    assert all(moments.counts.sum() == 900 for moments in updated.counts.moments)
-    assert accuracy(updated, *blobs(400, classes=4, seed=1, spread=0.4)) > 0.9
+def test_updating_chosen_cells_is_refused(preset):
+    values, labels = blobs(300)
+    with pytest.raises(InputError, match="cannot be updated"):
+        update(fitted(values, labels, preset), MemorySource(rows_of(values, labels)), ThreadRunner())
 
 
 def test_stored_rows_are_bounded_and_optional(monkeypatch):

@@ -21,7 +21,6 @@ _LISTED = 5
 
 def run(arguments: argparse.Namespace) -> None:
     session = Session(arguments)
-    session.check_exist(arguments.test or [])
     open_test = functools.partial(session.source, inputs=arguments.test) if arguments.test else None
     with session.runner() as runner:
         result = audit(session.source, open_test, runner)

@@ -46,7 +46,7 @@ class Session:
         source = self.source(Expectation(kind=required_kind(options, preset)))
         return source, resolve(options, preset, source.kind)
 
-    def try_opening(self, tests: Sequence[str], training: Source) -> None:
+    def try_opening(self, tests: Sequence[str], training: Source, settings: Settings) -> None:
         """Test input is opened once there is a model, but a wrong path or layout must not cost a training."""
         # A stream can be read only once, and looking at remote files is slow.
         streams = [
@@ -56,9 +56,8 @@ class Session:
         ]
         if tests and not (streams or "-" in tests or any(map(is_uri, [*tests, *self.arguments.inputs]))):
             labels = next((load().labels for load in training.batches()), None)
-            self.source(
-                Expectation(True, training.kind, training.attributes or None, labels and labels.names), tests
-            )
+            classes = labels.names if labels else None
+            self.source(Expectation(True, settings.kind, training.attributes or None, classes), tests)
 
     def check_writable(self, path: str | None, flag: str, *also_read: str) -> None:
         if path is not None:

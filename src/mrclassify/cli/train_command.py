@@ -23,7 +23,7 @@ def run(arguments: argparse.Namespace) -> None:
     source, settings = session.training_input()
     if arguments.stages and settings.kind != "text":
         raise InputError("--stages applies to text, and this input is a table of numbers; drop it.")
-    session.try_opening(arguments.test or [], source)
+    session.try_opening(arguments.test or [], source, settings)
     subset = Holdout(arguments.holdout, testing=False) if arguments.holdout else None
 
     with session.runner() as runner:

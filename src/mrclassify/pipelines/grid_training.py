@@ -20,8 +20,8 @@ from mrclassify.models.base import Model
 from mrclassify.models.grid import GridModel
 from mrclassify.runners.base import Dataset, Runner
 from mrclassify.settings.training import Settings
-from mrclassify.stats.distinct_rows import LAST_KEY, DistinctRows
-from mrclassify.stats.grid_counts import GridCounts, GridPlan, check_grid_size, most_row_cells
+from mrclassify.stats.distinct_rows import LAST_KEY
+from mrclassify.stats.grid_counts import GridCounts, GridPlan, check_grid_size
 from mrclassify.stats.hashes import RowSample
 from mrclassify.stats.moments import CellMoments, moment_width
 from mrclassify.stats.survey import Survey
@@ -50,29 +50,24 @@ def fit_grid(
 
 
 def update_grid(model: Model, source: Source, runner: Runner, check: Check) -> Model:
-    """The statistics are those of counting old and new rows together in the model's cells."""
+    """The statistics are those of training on old and new rows together."""
     assert isinstance(model, GridModel)
+    if single_pass_ballot(model.names, model.settings) is None:
+        raise InputError(
+            "This model cannot be updated: its cells or components were chosen from its rows, and new rows "
+            "would change them. Train again on all the rows, or fix the cells with --ranges and --resolution "
+            "(or --edges) and --components 1."
+        )
     plan = dataclasses.replace(model.plan, with_survey=True)
     new, surveys = _gather(source, plan, model.settings, runner)
     survey = _checked(surveys, check)
     moments = [CellMoments.merge(pair) for pair in zip(model.counts.moments, new.moments, strict=True)]
     for merged in moments:
         check_grid_size(merged.table.size, merged.attributes)
-    parts = [part for part in (model.counts.rows, new.rows) if part is not None]
-    rows = DistinctRows.merge(parts) if parts else None
-    if rows is not None and len(rows) > most_row_cells(len(model.names)):
-        rows = rows.first(most_row_cells(len(model.names)))
-        plan = dataclasses.replace(plan, last_row_key=int(rows.keys[-1]))
-    if single_pass_ballot(model.names, model.settings) is None:
-        log.info(
-            "The cells stay as the first rows laid them out; only training again would choose them anew."
-        )
     old_sizes = model.sizes_by_class()
     classes = sorted(old_sizes | survey.class_sizes)
     sizes = np.array([old_sizes.get(label, 0) + survey.class_sizes.get(label, 0) for label in classes])
-    return dataclasses.replace(
-        model, classes=classes, class_sizes=sizes, plan=plan, counts=GridCounts(moments, rows)
-    )
+    return dataclasses.replace(model, classes=classes, class_sizes=sizes, counts=GridCounts(moments, None))
 
 
 def _checked(pieces: list[Survey], check: Check) -> Survey:
