@@ -37,10 +37,10 @@ def fit_svm(
     threads: int,
 ) -> Iterator[tuple[str, Any]]:
     """Holds the weights and one shard. The last shard scores its held-back rows, then learns them too."""
-    with ThreadPoolExecutor(threads) as pool:
-        starting = pool.map(
-            lambda group: GroupFit(table, group, cost), class_groups(len(table.vocabulary.classes))
-        )
+    groups = class_groups(len(table.vocabulary.classes))
+    # Three groups on two cores finish sooner sharing them than taking turns.
+    with ThreadPoolExecutor(len(groups) if len(groups) < 2 * threads else threads) as pool:
+        starting = pool.map(lambda group: GroupFit(table, group, cost), groups)
         shards = _in_order(pieces, plan.shards)
         vectors = next(shards)
         fits = list(starting)
@@ -61,13 +61,19 @@ def fit_svm(
 
 
 def _in_order(pieces: Iterable[tuple[int, Vectors]], shards: int) -> Iterator[Vectors]:
-    """Values reach a reducer in any order, so several shards wait on disk for their turn."""
-    if shards == 1:
-        yield Vectors.concatenate(vectors for _, vectors in pieces)
-        return
-    spool = Spool(((str(number), vectors) for number, vectors in pieces), memory_bytes=0)
-    for number in range(shards):
-        yield Vectors.concatenate(spool.values(str(number)))
+    """Values reach a reducer in any order, so all shards but the first wait on disk for their turn."""
+    waiting = Spool(memory_bytes=0)
+
+    def first_shard() -> Iterator[Vectors]:
+        for number, vectors in pieces:
+            if number:
+                waiting.add(str(number), vectors)
+            else:
+                yield vectors
+
+    yield Vectors.concatenate(first_shard())
+    for number in range(1, shards):
+        yield Vectors.concatenate(waiting.values(str(number)))
 
 
 def _fit_shard(

@@ -15,7 +15,9 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import caching, dispatcher
+from numba.core import caching
+from numba.core.dispatcher import Dispatcher
+from numba.core.extending import _Intrinsic
 from numba.core.runtime import rtsys
 
 from mrclassify.cache import cache_folder
@@ -46,8 +48,8 @@ def _source_digest(module_name: str) -> str:
     module = sys.modules[module_name]
     digest = hashlib.sha256(numba.__version__.encode())
     digest.update(module.__loader__.get_data(module.__file__))  # type: ignore[union-attr]
-    compiled = [value for value in vars(module).values() if isinstance(value, dispatcher.Dispatcher)]
-    for callee in sorted({value.py_func.__module__ for value in compiled} - {module_name}):
+    compiled = [value for value in vars(module).values() if isinstance(value, Dispatcher | _Intrinsic)]
+    for callee in sorted({value.__module__ for value in compiled} - {module_name}):
         digest.update(_source_digest(callee).encode())
     return digest.hexdigest()[:16]
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mrclassify.arrays import Float32s, Float64s, Int32s, Int64s
-from mrclassify.formulas.lanes import WIDTH, load, multiply, multiply_add, spread, store
 from mrclassify.formulas.naive_bayes import ClassTable
+from mrclassify.intrinsics import WIDTH, load, multiply, multiply_add, prefetch, spread, store
 from mrclassify.kernels import kernel
 from mrclassify.stats.hashes import SVM_ORDER, remix
 from mrclassify.stats.term_statistics import TermStatistics
@@ -180,10 +180,24 @@ def _descend(
     bias: Float32s,
     scratch: Float32s,
 ) -> None:
-    for row in order:
+    last = len(order) - 1
+    for turn, row in enumerate(order):
+        # Rows come in random order and terms are scattered, so the time goes in waiting for memory.
+        # Ask ahead: for the entries of the row after next, and for the lines of the next row's terms.
+        later, following = order[min(turn + 2, last)], order[min(turn + 1, last)]
+        prefetch(offsets, order[min(turn + 4, last)])
+        prefetch(state, later * 2 * WIDTH)
+        for place in range(offsets[later], offsets[later + 1], 16):
+            prefetch(term_ids, place)
+            prefetch(values, place)
+        ahead, ahead_stop = np.uint64(offsets[following]), np.uint64(offsets[following + 1])
+
         start, stop = np.uint64(offsets[row]), np.uint64(offsets[row + 1])
         total = load(bias, 0)
         for entry in range(start, stop):
+            if ahead < ahead_stop:
+                prefetch(lines, term_ids[ahead] * 2 * WIDTH)
+                ahead += np.uint64(1)
             total = multiply_add(total, spread(values[entry]), load(lines, term_ids[entry] * 2 * WIDTH))
         store(scratch, 0, total)
         if state[row, WIDTH] == 0:

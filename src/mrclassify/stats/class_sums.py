@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from mrclassify.arrays import Float32s, Int32s, Int64s
+from mrclassify.intrinsics import prefetch
 from mrclassify.kernels import kernel
 from mrclassify.records import record
 from mrclassify.stats.term_statistics import TermStatistics
@@ -66,11 +67,17 @@ def _add(
     entry_classes: Int32s,
     sums: Int64s,
 ) -> None:
+    last = np.uint64(max(len(term_ids) - 1, 0))
     for row in range(len(copies)):
         if copies[row] == 0:
             continue
         class_id = row_classes[row]
         for index in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
+            # Each term costs three cache misses in a chain, so two later terms' are started early.
+            prefetch(entry_offsets, term_ids[min(index + np.uint64(24), last)])
+            coming = entry_offsets[term_ids[min(index + np.uint64(12), last)]]
+            prefetch(entry_classes, coming)
+            prefetch(sums, coming)
             term = np.uint64(term_ids[index])
             entry = np.uint64(entry_offsets[term])
             remaining = np.uint64(entry_offsets[term + np.uint64(1)]) - entry

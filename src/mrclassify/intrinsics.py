@@ -1,6 +1,6 @@
-"""Eight float32 values that kernels handle as one, in a vector register.
+"""What kernels need of the CPU and numba does not offer: prefetching, and eight float32 lanes as one value.
 
-LLVM leaves a loop over a handful of classes scalar; these make the SVM's inner loops one instruction a step.
+LLVM leaves a loop over a handful of classes scalar; lanes make each step of the SVM one instruction.
 Lanes never mix, so the results are those of the scalar loop on any CPU.
 """
 
@@ -82,3 +82,16 @@ def multiply(typing_context: Any, left: Any, right: Any) -> Any:
         return builder.fmul(*arguments)
 
     return _lanes(_lanes, _lanes), generate
+
+
+@intrinsic
+def prefetch(typing_context: Any, array: Any, position: Any) -> Any:
+    """Start loading an element's cache line, without waiting for it."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address, word = _address(context, builder, signature, arguments), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [builder.bitcast(address, cgutils.voidptr_t), word(0), word(3), word(1)])
+
+    return types.void(array, types.int64), generate
