@@ -101,6 +101,8 @@ def test_a_task_that_dies_or_lacks_a_package_is_reported(cli):
             "is running 9B beyond the 'PHYSICAL' memory limit. Current usage: 1.1 GB of 1 GB physical",
         ),
         ("ERROR x: Error Launching job : unknown queue: q\nStreaming Command Failed!", "unknown queue: q"),
+        ("AttemptID:attempt_1 Timed out after 8 secs\nStreaming Command Failed!", "Timed out after 8 secs"),
+        ("INFO Job job_1_2 failed with state KILLED due to: x\nStreaming Command Failed!", "state KILLED"),
         ("", "it gave no reason"),
     ],
 )

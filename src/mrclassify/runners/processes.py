@@ -20,8 +20,10 @@ ONE_TEXT: dict[str, Any] = {
 _OTHER_ERRORS = (
     r"^\w+Error\b.*",
     r"is running \S+ beyond the .*?\.(?= Killing)",
+    r"Timed out after \d+ secs",
     r"(?:Error Launching job|Error:|Caused by:) .*",
     r"\S*(?:Exception|Error): .*",
+    r"Job job_\w+ failed with state .*",
     r"\S.*",
 )
 
