@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 
 from experiments.lab import Plot
 from mrclassify.outputs.plain_tables import printable
+from mrclassify.spreadsheets import as_text
 
 log = logging.getLogger(__name__)
 
@@ -94,6 +95,6 @@ def _distinct(rows: list[Row], column: str | None) -> list[Any]:
 
 
 def _cell(value: Any) -> Any:
-    if isinstance(value, str) and value.startswith(("=", "+", "-", "@")):
-        return f"'{value}"  # or a spreadsheet would take the label for a formula
+    if isinstance(value, str):
+        return as_text(value)
     return f"{value:.6g}" if isinstance(value, float) else value

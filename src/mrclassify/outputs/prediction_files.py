@@ -3,7 +3,6 @@
 import codecs
 import csv
 import json
-import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import PurePath
 from typing import Any, BinaryIO
@@ -11,14 +10,14 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from mrclassify.errors import InputError
-from mrclassify.outputs.predictions import Predictions, PredictionTable, as_text, tsv_lines
+from mrclassify.outputs.predictions import Predictions, PredictionTable, formatted, tsv_lines
 from mrclassify.spool import Spool
+from mrclassify.spreadsheets import as_text
 
 Batches = Iterable[list[Any]]  # each a list of columns
 Writer = Callable[[BinaryIO, list[str], Batches], None]
 
 XLSX_ROWS, XLSX_COLUMNS, XLSX_CELL = 1_048_576, 16_384, 32_767
-_FORMULA = re.compile(r"(?![+-]\d*\.?\d+\Z)\s*[=+\-@]|[\t\r]")
 
 
 def numbered_columns(table: PredictionTable, batches: Iterable[Predictions]) -> Iterator[list[Any]]:
@@ -52,9 +51,9 @@ def write_csv(stream: BinaryIO, header: list[str], batches: Batches) -> None:
     """With the BOM by which Excel knows UTF-8, and an apostrophe before what it would run as a formula."""
     stream.write(codecs.BOM_UTF8)
     writer = csv.writer(codecs.getwriter("utf-8")(stream))
-    writer.writerow(_inert(header))
+    writer.writerow(map(as_text, header))
     for columns in batches:
-        fields = [_inert(column) if isinstance(column, list) else as_text(column) for column in columns]
+        fields = [map(as_text, each) if isinstance(each, list) else formatted(each) for each in columns]
         writer.writerows(zip(*fields, strict=True))
 
 
@@ -106,7 +105,3 @@ def writer_for(path: str | None, as_json: bool) -> Writer:
 
 def _rows(columns: list[Any]) -> Iterator[tuple[Any, ...]]:
     return zip(*(each.tolist() if isinstance(each, np.ndarray) else each for each in columns), strict=True)
-
-
-def _inert(fields: list[str]) -> list[str]:
-    return ["'" + field if _FORMULA.match(field) else field for field in fields]

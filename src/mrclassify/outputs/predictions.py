@@ -79,13 +79,13 @@ class PredictionTable:
         return columns + [column.tolist() for column in predictions.kept]
 
 
-def as_text(column: Any) -> list[str]:
+def formatted(column: Any) -> list[str]:
     return column if isinstance(column, list) else list(map("{:.6g}".format, column.tolist()))
 
 
 def tsv_lines(columns: Sequence[Any]) -> bytes:
     """Without a final line end. A TAB, CR or LF inside a field becomes a space: TSV has no quoting."""
-    fields = [as_text(column) for column in columns]
+    fields = [formatted(column) for column in columns]
     for index, column in enumerate(fields):
         if _FIELD_BREAKS.search("".join(column)):
             fields[index] = [_FIELD_BREAKS.sub(" ", field) for field in column]
