@@ -1,6 +1,7 @@
 """Seeded tables of numbers, and short cuts for training on them."""
 
 import numpy as np
+from sklearn.datasets import make_classification
 
 from mrclassify.inputs.source import MemorySource
 from mrclassify.pipelines.training import train
@@ -18,6 +19,13 @@ def blobs(rows, attributes=3, classes=3, seed=0, spread=0.7):
     sources = random.integers(len(centres), size=rows)
     labels = np.array([f"c{source % classes}" for source in sources])
     return centres[sources] + random.normal(0, spread, (rows, attributes)), labels
+
+
+def clusters(rows):
+    """So tangled that the default blends grids with cells of one row."""
+    return make_classification(
+        rows, 20, n_informative=12, n_classes=3, n_clusters_per_class=4, random_state=0
+    )
 
 
 def rows_of(values, labels=None):

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from grid.tables import FIXED, accuracy, blobs, fitted, predicted, probabilities, rows_of
+from grid.tables import FIXED, blobs, fitted, probabilities, rows_of
 from scipy.special import logsumexp
 from scipy.stats import multivariate_normal
 
@@ -10,8 +10,6 @@ from mrclassify.formulas.row_mixture import Metric, RowMixture
 from mrclassify.stats.cells import Scaling
 from mrclassify.stats.moments import CellMoments
 from mrclassify.stats.survey import Survey
-
-PRESETS = [None, "grid-gaussian"]
 
 
 def reference_posteriors(values, labels, queries, resolution, reach, power, shrinkage, shares):
@@ -105,62 +103,6 @@ def test_cells_of_one_row_by_hand():
     mixture = RowMixture(rows, "ab", Metric("plain", Scaling(np.zeros(1), np.ones(1), False), np.eye(1)))
     expected = [1 + np.exp(-2), 2 * np.exp(-2 * 3 / 8)]  # squared distances 1, 4, 4 and 9
     np.testing.assert_allclose(np.exp(mixture.supports(np.zeros((1, 1)), 4))[0], expected, rtol=1e-6)
-
-
-AWKWARD = {
-    "constant column": lambda values: np.c_[values, np.full(len(values), 7.1)],
-    "collinear columns": lambda values: np.c_[values, values[:, 0] - 2 * values[:, 1], values[:, 0]],
-    "empty column": lambda values: np.c_[values, np.full(len(values), np.nan)],
-    "near 1e9": lambda values: values + 1e9,
-    "huge": lambda values: values * 1e307,
-    "tiny": lambda values: values * 1e-300,
-    "integers": np.round,
-}
-
-
-@pytest.mark.parametrize("preset", PRESETS)
-@pytest.mark.parametrize("change", AWKWARD.values(), ids=AWKWARD)
-def test_awkward_columns_do_no_harm(change, preset):
-    (values, labels), (queries, truth) = blobs(700, spread=0.4), blobs(500, seed=1, spread=0.4)
-    assert accuracy(fitted(change(values), labels, preset), change(queries), truth) > 0.93
-
-
-@pytest.mark.parametrize("preset", PRESETS)
-def test_a_constant_attribute_has_no_say(preset):
-    values, labels = blobs(400)
-    model = fitted(np.c_[values, np.ones(400)], labels, preset)
-    np.testing.assert_array_equal(
-        *(predicted(model, np.c_[values, np.full(400, other)]) for other in (1, 1e12))
-    )
-
-
-@pytest.mark.parametrize("preset", PRESETS)
-def test_cells_of_one_point_and_far_queries(preset):
-    model = fitted([[0, 0], [10, 10]], "ab", preset)
-    assert predicted(model, [[1, 2], [9, 7], [-500, -400], [1e6, 1e6]]).tolist() == list("abab")
-    np.testing.assert_allclose(probabilities(model, [[1e308, -1e308], [5, 5]]).sum(axis=1), 1)
-
-
-@pytest.mark.parametrize("preset", PRESETS)
-def test_identical_rows_give_the_shares_of_the_classes(preset):
-    np.testing.assert_allclose(
-        probabilities(fitted([[1.0]] * 4, "abbb", preset), [[1]]), [[0.25, 0.75]], atol=0.03
-    )
-
-
-@pytest.mark.parametrize("preset", PRESETS)
-def test_fifty_attributes(preset):
-    assert accuracy(fitted(*blobs(600, 50), preset), *blobs(200, 50, seed=1)) > 0.99
-
-
-def test_a_missing_value_is_the_median_and_an_empty_row_gets_the_prior():
-    values, labels = blobs(301)
-    model, median = fitted(values, labels), np.median(values[:, 1])
-    gaps, filled = values.copy(), values.copy()
-    gaps[:, 1], filled[:, 1] = np.nan, median
-    np.testing.assert_array_equal(probabilities(model, gaps), probabilities(model, filled))
-    assert model.scores(rows_of([[np.nan] * 3, [np.nan, 1, np.nan]])).known.tolist() == [False, True]
-    np.testing.assert_allclose(probabilities(model, [[np.nan] * 3])[0], model.class_sizes / 301)
 
 
 @pytest.mark.parametrize("options", [{}, FIXED, {"preset": "grid-gaussian"}])

@@ -1,6 +1,16 @@
 import numpy as np
 import pytest
-from grid.tables import FIXED, accuracy, blobs, fitted, predicted, probabilities, rows_of, settings_of
+from grid.tables import (
+    FIXED,
+    accuracy,
+    blobs,
+    clusters,
+    fitted,
+    predicted,
+    probabilities,
+    rows_of,
+    settings_of,
+)
 from sklearn import datasets
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -27,13 +37,16 @@ def parity(rows):
     return values, values.sum(axis=1) % 2
 
 
-def clusters(rows):
-    return datasets.make_classification(
-        rows, 20, n_informative=12, n_classes=3, n_clusters_per_class=4, random_state=0
-    )
+def codes(rows, attributes=1):
+    """Each of 200 codes or places has its class, which tells nothing of the next one's."""
+    random = np.random.default_rng(0)
+    drawn = random.integers(200, size=rows)
+    return random.integers(10_000, 99_999, (200, attributes))[drawn], random.integers(3, size=200)[drawn]
 
 
 TABLES = {
+    "codes": codes,
+    "places": lambda rows: codes(rows, 4),
     "moons": lambda rows: datasets.make_moons(rows, noise=0.3, random_state=0),
     "checkerboard": checkerboard,
     "parity": parity,
@@ -67,13 +80,19 @@ def test_public_tables(cli, name, least):
     assert cli.json("train", train_rows, "--test", test_rows, "--model", "m")["accuracy"] >= least
 
 
-@pytest.mark.parametrize("copies", [1, 3])
+COPIES = {
+    "none": lambda labels: np.full(len(labels), 1),
+    "threefold": lambda labels: np.full(len(labels), 3),
+    "bootstrap": lambda labels: np.random.default_rng(0).poisson(1, len(labels)),
+    "oversampled": lambda labels: np.where(labels == "c0", np.arange(len(labels)) % 15 // 13 * 8, 1),
+}
+
+
+@pytest.mark.parametrize("copies", COPIES.values(), ids=COPIES)
 def test_probabilities_are_believable_even_if_rows_were_copied(copies):
-    values, labels = blobs(1500, spread=2)
-    model, (queries, truth) = (
-        fitted(np.tile(values, (copies, 1)), np.tile(labels, copies)),
-        blobs(4000, seed=1, spread=2),
-    )
+    (values, labels), (queries, truth) = blobs(1500, spread=2), blobs(4000, seed=1, spread=2)
+    model = fitted(values.repeat(copies(labels), axis=0), labels.repeat(copies(labels)))
+    queries, truth = queries[copies(truth) > 0], truth[copies(truth) > 0]  # as before the copying
     assert probabilities(model, queries).max(axis=1).mean() == pytest.approx(
         accuracy(model, queries, truth), abs=0.04
     )

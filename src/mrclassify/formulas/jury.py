@@ -10,9 +10,7 @@ import numpy as np
 from mrclassify.arrays import Float64s
 from mrclassify.formulas.voters import RowVoter, Voter, mixture_key, mixture_of, posteriors
 from mrclassify.settings.grid import GridSettings
-from mrclassify.stats.distinct_rows import DistinctRows
 from mrclassify.stats.grid_counts import GridCounts, GridPlan
-from mrclassify.stats.hashes import run_starts
 from mrclassify.stats.survey import Survey
 
 MOST_VOTERS = 4
@@ -37,7 +35,7 @@ class Jury:
         self._most_searches = 2 if survey.sampled_share == 1 else 1
         self.class_ids = self.judges.class_ids(self._classes)
         # New rows repeat old ones only where repeats come by chance. Elsewhere a copy would be a leak.
-        by_chance = _repeats_by_chance(survey.sample, survey.rows)
+        by_chance = _repeats_by_chance(survey)
         self._removed = np.ones_like(self.judges.copies) if by_chance else self.judges.copies
         self.weights = self.judges.copies if by_chance else np.ones_like(self.judges.copies)
         self._roots = np.sqrt(self.weights / self.weights.sum())[:, None]
@@ -126,10 +124,17 @@ def _best_weights(products: Float64s) -> tuple[Float64s, Float64s]:
     return weights, np.einsum("ti,tij,tj->t", weights, products, weights)
 
 
-def _repeats_by_chance(sample: DistinctRows, rows: int) -> bool:
-    """Whether a row would often have a twin even if its attributes were independent."""
-    twins = float(rows)
-    for column in sample.values[:4096].T:
-        sizes = np.diff(run_starts(np.sort(np.nan_to_num(column))), append=len(column))
-        twins *= (sizes * (sizes - 1)).sum() / max(len(column) * (len(column) - 1), 1)
-    return twins > 0.05
+def _repeats_by_chance(survey: Survey) -> bool:
+    """Whether equal rows come from having few possible values, as codes do, rather than from copying.
+
+    Oversampling spares the class with the most distinct rows, so that class decides. Its rows must repeat
+    more than in a bootstrap, or often have twins even if their attributes were independent.
+    """
+    codes = survey.sample.labels.codes
+    rows = survey.sample.take(np.flatnonzero(codes == np.bincount(codes).argmax())[:4096])
+    copies = rows.copies / np.gcd.reduce(survey.sample.copies)  # the whole table may be there several times
+    twins, count = float(survey.rows), copies.sum()
+    for column in rows.values.T:
+        sizes = np.bincount(np.unique(column, return_inverse=True)[1], copies)
+        twins *= float(sizes @ (sizes - 1)) / max(count * (count - 1), 1)
+    return bool(twins > 0.05 or np.mean(copies > 1) > 0.5)

@@ -45,22 +45,20 @@ class Partitioner:
     def __init__(self, survey: Survey, given: GivenCells) -> None:
         self._survey, self._given = survey, given
         self._class_ids = survey.sample.class_ids(survey.classes)
-        present = survey.lows <= survey.highs
-        self._lows, self._highs = np.where(present, survey.lows, 0), np.where(present, survey.highs, 0)
+        self._lows, self._highs = survey.spans
+        attributes, blanks = range(len(self._lows)), survey.blanks
         for attribute, (low, high) in given.ranges.items():
             self._lows[attribute], self._highs[attribute] = low, high
-        self._columns = [self._ordered(attribute) for attribute in range(len(present))]
-        low, median, high = np.array(
-            [self._quantiles(at, [0.25, 0.5, 0.75]) for at in range(len(present))]
-        ).T.copy()
+        self._columns = [self._ordered(attribute, blanks[attribute]) for attribute in attributes]
+        medians = np.array([self._quantiles(attribute, [0.5])[0] for attribute in attributes])
+        centres = np.where(np.isnan(blanks), medians, blanks)
         widths = np.where(self._highs > self._lows, self._highs / 2 - self._lows / 2, 1.0)
-        shares = Scaling(median, widths, False).apply(survey.sample.values)  # whose squares cannot overflow
-        deviations = widths * self.deviations(shares)
+        shares = Scaling(centres, widths, False).apply(survey.sample.values)  # whose squares cannot overflow
         self.scalings = {
-            "raw": Scaling(median, deviations, False),
-            "asinh": Scaling(median, np.where(high > low, high - low, deviations), True),
+            "raw": Scaling(centres, widths * self.deviations(shares), False),
+            "asinh": Scaling(centres, np.array([self._robust_spread(at) for at in attributes]), True),
         }
-        self.information = np.array([self._information(attribute) for attribute in range(len(present))])
+        self.information = np.array([self._information(attribute) for attribute in attributes])
 
     def deviations(self, scaled: Float64s) -> Float64s:
         """Of the sample's scaled rows; 1 where they are constant."""
@@ -118,9 +116,9 @@ class Partitioner:
         low, high = alone.apply(np.array([[low], [high]]))[:, 0]
         return alone.invert(equal_widths(low, high, resolution))
 
-    def _ordered(self, attribute: int) -> tuple[Float64s, Float64s]:
+    def _ordered(self, attribute: int, blank: float) -> tuple[Float64s, Float64s]:
         """The sample's values in order, and the share of its rows up to each."""
-        values = self._survey.sample.values[:, attribute]
+        values = np.nan_to_num(self._survey.sample.values[:, attribute], nan=blank)
         order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
         if not len(order):
             return self._lows[[attribute]], np.ones(1)
@@ -130,6 +128,13 @@ class Partitioner:
     def _quantiles(self, attribute: int, shares: Sequence[float] | Float64s) -> Float64s:
         values, reached = self._columns[attribute]
         return values[np.searchsorted(reached, shares, "right")]
+
+    def _robust_spread(self, attribute: int) -> float:
+        """The interquartile range; where most values are equal, the median distance of the others."""
+        low, high = self._quantiles(attribute, [0.25, 0.75])
+        values = self._columns[attribute][0]
+        others = values[values != low]
+        return high - low or (float(np.median(np.abs(others - low))) if len(others) else 1.0)
 
     def _information(self, attribute: int) -> float:
         """Mutual information with the class in nats, over equal-frequency bins, less its bias."""

@@ -26,6 +26,7 @@ class GridModel(Model):
     counts: GridCounts
     voters: list[Voter]
     weights: list[float]  # of the voters; they sum to 1
+    bounds: Float64s | None = None  # two rows: a value beyond them counts as the nearer one
 
     @property
     def names(self) -> list[str]:
@@ -39,7 +40,7 @@ class GridModel(Model):
 
     def scores(self, rows: Rows) -> Scores:
         """Logarithms of the blended posteriors."""
-        values = check_attributes(rows, len(self.names))
+        values = self._values(rows)
         blend = sum(
             weight * posteriors(self._supports(voter, values), voter.sharpness)
             for voter, weight in zip(self.voters, self.weights, strict=True)
@@ -51,7 +52,7 @@ class GridModel(Model):
     def explain(self, rows: Rows, best: Int64s, second: Int64s) -> list[dict[str, Any]]:
         """Each component of the two classes gets a share of the gap by its share of the posterior."""
         scores, explanations = self.scores(rows).values, []
-        for row, values in enumerate(check_attributes(rows, len(self.names))):
+        for row, values in enumerate(self._values(rows)):
             signs = {self.classes[best[row]]: 1, self.classes[second[row]]: -1}
             votes = [
                 vote
@@ -76,6 +77,10 @@ class GridModel(Model):
                 for n, (v, weight) in enumerate(pairs, 1)
             },
         }
+
+    def _values(self, rows: Rows) -> Float64s:
+        values = check_attributes(rows, len(self.names))
+        return values if self.bounds is None else values.clip(*self.bounds)
 
     def _mixture(self, voter: Voter) -> Any:
         with _PREPARING:

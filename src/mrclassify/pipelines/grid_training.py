@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from mrclassify.arrays import Float64s
 from mrclassify.errors import InputError
 from mrclassify.formulas.calibration import HeldBackScores, fit_calibration
 from mrclassify.formulas.grid_choice import Ballot, check_width, draft_ballot, single_pass_ballot
@@ -112,6 +113,7 @@ def _elect(
     model = GridModel(
         *_only_used(ballot.plan, counts, voters),
         weights,
+        None if settings.single_grid else _bounds(survey),
         settings=settings,
         classes=survey.classes,
         class_sizes=np.array([survey.class_sizes[label] for label in survey.classes]),
@@ -124,6 +126,14 @@ def _elect(
         return model
     held = HeldBackScores(blend_scores(blend, model.floor), jury.class_ids, jury.weights)
     return dataclasses.replace(model, calibration=fit_calibration(held))
+
+
+def _bounds(survey: Survey) -> Float64s:
+    """The ranges and a tenth more at each end. Farther out, one attribute would drown all the others."""
+    lows, highs = survey.spans
+    margins = highs / 10 - lows / 10
+    with np.errstate(over="ignore"):
+        return np.array([lows - margins, highs + margins])
 
 
 def _only_used(

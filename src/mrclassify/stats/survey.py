@@ -40,6 +40,18 @@ class Survey:
         """Of the distinct rows; an estimate unless it is 1."""
         return 1.0 if self.sample.copies.sum() == self.rows else int(self.sample.keys[-1]) / LAST_KEY
 
+    @property
+    def blanks(self) -> Float64s:
+        """For a tick box, which has one value or none, what none stands for: 0, or 1 beside 0. Else NaN."""
+        is_box = (self.lows == self.highs) & np.isnan(self.sample.values).any(axis=0)
+        return np.where(is_box, self.lows == 0, np.nan)
+
+    @property
+    def spans(self) -> Float64s:
+        """Two rows: each attribute's least and greatest value, a blank's included; 0 if it has none."""
+        spans = np.fmin(self.lows, self.blanks), np.fmax(self.highs, self.blanks)
+        return np.where(self.lows <= self.highs, spans, 0)
+
     @staticmethod
     def of(rows: Rows, earlier: "Survey | None" = None) -> "Survey":
         """These rows added to the earlier ones."""
