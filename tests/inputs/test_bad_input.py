@@ -82,11 +82,9 @@ def test_bad_rows_are_counted_and_listed_and_replace_no_file(write, caplog):
     listed = list(csv.reader(Path("bad-rows-2.tsv").read_text().splitlines(), delimiter="\t"))[1:]
     assert [(row[0], row[2]) for row in listed] == [
         ("data.tsv, line 3", "'=1+1"),
-        ("data.tsv, line 6", "\tno label"),
+        ("data.tsv, line 6", "'\tno label"),
     ]
     assert Path("bad-rows.tsv").read_text() == "mine"
-    with pytest.raises(InputError, match="is part of the input"):
-        read(name, max_bad_rows=2, bad_rows_file=name)
 
 
 def test_training_and_test_rows_share_a_named_list_of_bad_rows(write):

@@ -1,5 +1,7 @@
 """Formats other than separated values, written by their own libraries."""
 
+import bz2
+import gzip
 import json
 from collections import Counter
 from pathlib import Path
@@ -169,3 +171,10 @@ def test_real_fasttext_lines_with_several_labels(write):
     with pytest.raises(InputError, match="line 1: the line has several labels"):
         read(AS_SAVED / "cooking-fasttext.txt")
     assert len(read(AS_SAVED / "cooking-fasttext.txt", max_bad_rows=746).pairs) == 254
+
+
+def test_a_document_may_be_compressed_and_a_jobs_mark_is_none(write):
+    write(gzip.compress(b"one " * 99), "corpus/1.gz")
+    write(bz2.compress(b""), "corpus/2.bz2")
+    write("", "corpus/_SUCCESS")
+    assert read("corpus", Expectation(labelled=False, kind="text")).features == ["one " * 99, ""]

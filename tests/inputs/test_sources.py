@@ -184,3 +184,10 @@ def test_a_failed_pack_leaves_no_parts_and_a_damaged_one_is_refused(write):
     parts[1].write_bytes(parts[1].read_bytes()[:-1001])
     with pytest.raises(InputError, match=r"part-00001, line \d+: is cut short"):
         read("packed")
+
+
+def test_what_a_pattern_catches_and_leaves_out_is_counted(write):
+    for name in ("in/1.tsv", "in/_old.tsv", "in/~$1.tsv"):
+        write("a\tone\nb\ttwo\n", name)
+    found = read("in/*.tsv")
+    assert (len(found.pairs), found.summary.split("; ")[-1]) == (2, "skipped 2 hidden files.")

@@ -24,7 +24,7 @@ def open_folder(files: list[InputFile], options: ReadingOptions, expect: Expecta
             f"{root}: documents have no columns to choose. If the files are tables, add --format."
         )
     if expect.labelled:
-        _check_class_folders(root, [file.relative.split("/") for file in files])
+        _check_class_folders(root, {file.relative.rpartition("/")[0] for file in files})
     layout = replace(base_layout("folders", options, expect), width=3, label=0, id=1, features=[2])
 
     def parse(batch: list[InputFile]) -> Parsed:
@@ -50,12 +50,12 @@ def open_folder(files: list[InputFile], options: ReadingOptions, expect: Expecta
     return Part(layout, tasks)
 
 
-def _check_class_folders(root: str, paths: list[list[str]]) -> None:
-    if any(len(path) < 2 for path in paths):
+def _check_class_folders(root: str, folders: set[str]) -> None:
+    if "" in folders:
         raise InputError(
             f"{root}: has no folder for each class. Name the folder that holds the class folders."
         )
-    if nested := sorted({path[0] for path in paths} - {path[0] for path in paths if len(path) == 2}):
+    if nested := sorted({folder.partition("/")[0] for folder in folders} - folders):
         choices = " or ".join(os.path.join(root, name) for name in nested[:3])
         raise InputError(
             f"{os.path.join(root, nested[0])}: holds only folders, so it is not a class. "
@@ -65,10 +65,7 @@ def _check_class_folders(root: str, paths: list[list[str]]) -> None:
 
 def _read(file: InputFile, options: ReadingOptions) -> tuple[str, int]:
     """A document, and the line on which its bytes are wrong, or 0."""
-    with file.open() as stream:
-        stored = stream.read(min(file.size, MAX_DOCUMENT_BYTES) + 1)
-        if len(stored) > file.size:  # it is compressed
-            stored += stream.read(MAX_DOCUMENT_BYTES)
+    stored = file.read(MAX_DOCUMENT_BYTES + 1)
     if len(stored) > MAX_DOCUMENT_BYTES:
         raise InputError(f"{file.name}: {TOO_LONG}.")
     try:

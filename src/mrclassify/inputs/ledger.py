@@ -13,6 +13,7 @@ from mrclassify.errors import InputError
 from mrclassify.files import atomic_write
 from mrclassify.inputs.convert import Parsed, shown
 from mrclassify.settings.reading import ReadingOptions
+from mrclassify.spreadsheets import as_text
 
 log = logging.getLogger(__name__)
 
@@ -59,9 +60,7 @@ class Ledger:
         text = io.StringIO()
         writer = csv.writer(text, delimiter="\t", lineterminator="\n", quoting=csv.QUOTE_ALL)
         writer.writerow(("place", "cause", "row"))
-        for cells in listed:
-            # A spreadsheet would run a cell that starts like a formula.
-            writer.writerow("'" + cell if cell.lstrip().startswith(tuple("=+-@")) else cell for cell in cells)
+        writer.writerows(map(as_text, cells) for cells in listed)
         try:
             with atomic_write(path) as stream:
                 stream.write(text.getvalue().encode(errors="replace"))

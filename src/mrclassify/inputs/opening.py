@@ -7,17 +7,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from mrclassify.errors import InputError
+from mrclassify.inputs.finding import find_files, tables_among
 from mrclassify.inputs.header import NoRows
 from mrclassify.inputs.layout import Expectation, Layout
 from mrclassify.inputs.names import label_columns
 from mrclassify.inputs.parts import Part, open_lines, read_head
-from mrclassify.inputs.streams import InputFile, RemoteFiles, find_files
+from mrclassify.inputs.streams import InputFile, RemoteFiles
 from mrclassify.settings.reading import ReadingOptions
 
 _COMPRESSION_RATIO = 3  # about what gzip makes of text and of numbers
-_TABLE_FILE = re.compile(
-    r"(^part-|^\d{6}_\d|\.(tsv|csv|jsonl|ndjson|parquet|xlsx|arff|libsvm)(\.\w+)?$)", re.IGNORECASE
-)
 _UNREADABLE = {
     rb"\x28\xb5\x2f\xfd": "a zstd file. Decompress it",
     rb"%PDF-": "a PDF. Save its text",
@@ -46,12 +44,6 @@ class Inputs:
         for name in names:
             for group in find_files(str(name), remote):
                 self._add(group)
-        if options.bad_rows_file and os.path.exists(options.bad_rows_file):
-            local = (file.name for file in self.files if os.path.exists(file.name))
-            if any(os.path.samefile(name, options.bad_rows_file) for name in local):
-                raise InputError(
-                    f"--bad-rows-file {options.bad_rows_file} is part of the input. Name another."
-                )
         while self._pending:
             if first := self._open(self._pending.pop(0), None):
                 self.first: Part = first
@@ -72,45 +64,27 @@ class Inputs:
 
     def uris(self) -> list[str]:
         """The files, if cluster tasks can read them all in place. Only the driver can count bad rows."""
+        if (
+            not self.first.in_place
+            or self._options.max_bad_rows
+            or not all(file.remote for file in self.files)
+        ):
+            return []
         one_format = len({file.extension == ".parquet" for file in self.files}) == 1
-        remote = all(file.remote for file in self.files)
-        if remote and one_format and self.first.in_place and not self._options.max_bad_rows:
-            return [file.name for file in self.files if file.size]
-        return []
+        return [file.name for file in self.files if file.size and one_format]
 
     def _add(self, group: list[InputFile]) -> None:
         files = [file for file in group if not file.hidden]
-        # Hadoop's own files and folders start with an underscore; a class or a document may, too.
-        tables = [file for file in files if not re.search(r"(^|/)_(?![^/]*=)", file.relative)]
-        if self._are_documents(tables or files):
-            if any("/" in file.relative for file in files) and self._expect.labelled:
-                self.skipped["files outside the class folders"] += sum(
-                    "/" not in file.relative for file in files
-                )
-                inside = [file for file in files if "/" in file.relative]
-            else:
-                inside = files
-            self._pending.append(inside)
-            self.files += inside
-        else:
-            files = tables
-            self._pending += files
-            self.files += files
-        self.skipped["hidden files"] += len(group) - len(files)
-
-    def _are_documents(self, files: list[InputFile]) -> bool:
-        if not files or self._options.format:
-            return bool(files) and self._options.format == "folders"
-        paths = [file.relative.split("/") for file in files]
-        tabular = self._expect.kind == "numbers" or self._options.separator or self._options.names_columns
-        if tabular or files[0].remote or not files[0].relative:
-            return False
-        if (
-            sum(bool(_TABLE_FILE.search(path[-1])) or "=" in "".join(path[:-1]) for path in paths)
-            > len(paths) / 2
-        ):
-            return False
-        return not self._expect.labelled or any(len(path) > 1 for path in paths)
+        tables = tables_among(files, self._options, self._expect)
+        self.skipped["hidden files"] += len(group) - len(files if tables is None else tables)
+        if tables is not None:
+            self._pending += tables
+            self.files += tables
+            return
+        inside = [file for file in files if "/" in file.relative or not self._expect.labelled] or files
+        self.skipped["files outside the class folders"] += len(files) - len(inside)
+        self._pending.append(inside)
+        self.files += inside
 
     def _open(self, item: InputFile | list[InputFile], like: Layout | None) -> Part | None:
         expect = self._expect
@@ -144,9 +118,7 @@ class Inputs:
                     f"{file.name}: its label is in a partition's name ({key}=...), not in the file. "
                     "Export the table with the label as a column, or name another with --label-column."
                 )
-        with file.open() as stream:
-            start = stream.read(512)
-        if not start:
+        if not (start := file.read(512)):
             return None
         if options.format == "parquet" or start.startswith(b"PAR1\x15"):
             from mrclassify.inputs.parquet import open_parquet

@@ -15,9 +15,10 @@ from mrclassify import wire
 from mrclassify.errors import InputError
 from mrclassify.inputs.columns import Roles
 from mrclassify.inputs.convert import Parsed, only
+from mrclassify.inputs.finding import find_files
 from mrclassify.inputs.layout import Expectation, Layout, comma_separated
 from mrclassify.inputs.parts import Part, Task
-from mrclassify.inputs.streams import InputFile, RemoteFiles, find_files
+from mrclassify.inputs.streams import InputFile, RemoteFiles
 from mrclassify.rows import Rows
 from mrclassify.settings.reading import ReadingOptions
 
