@@ -1,6 +1,6 @@
-"""What kernels need of the CPU and numba does not offer: prefetching, and eight float32 lanes as one value.
+"""What kernels need of the CPU and numba does not offer: prefetching, choice with no branch, and lanes.
 
-LLVM leaves a loop over a handful of classes scalar; lanes make each step of the SVM one instruction.
+LLVM leaves a loop over a handful of classes scalar; eight float32 lanes make each step of the SVM one instruction.
 Lanes never mix, so the results are those of the scalar loop on any CPU.
 """
 
@@ -95,3 +95,15 @@ def prefetch(typing_context: Any, array: Any, position: Any) -> Any:
         builder.call(function, [builder.bitcast(address, cgutils.voidptr_t), word(0), word(3), word(1)])
 
     return types.void(array, types.int64), generate
+
+
+@intrinsic
+def choose(typing_context: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
+    """One of two integers. LLVM would make this a branch, which is slow when the choice is a coin toss."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        chosen = builder.select(*arguments)
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return chosen
+
+    return types.int64(types.boolean, types.int64, types.int64), generate

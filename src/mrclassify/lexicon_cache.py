@@ -26,7 +26,7 @@ from mrclassify.text.tokenizer import Tokenizer
 log = logging.getLogger(__name__)
 
 # Raise the number whenever a table changes, or the pinned version of jieba.
-FILE_NAME = f"lexicon-1-unicode-{unicodedata.unidata_version}.bin"
+FILE_NAME = f"lexicon-2-unicode-{unicodedata.unidata_version}.bin"
 
 _CHECKSUM_SIZE = 4
 _fields_of = operator.attrgetter(*(field.name for field in dataclasses.fields(TokenizerSettings)))

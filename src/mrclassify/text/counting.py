@@ -3,6 +3,7 @@
 import numpy as np
 
 from mrclassify.arrays import Bytes, Hashes, Int32s, Int64s
+from mrclassify.intrinsics import prefetch
 from mrclassify.kernels import kernel, subkernel
 from mrclassify.rows import Labels
 from mrclassify.settings.tokenizer import TokenizerSettings
@@ -13,10 +14,12 @@ from mrclassify.text.terms import Terms, TokenBlock
 from mrclassify.text.utf8 import PADDING, append, i64, span, u64
 from mrclassify.text.words import Words
 
-# slots: a hash table of term numbers, which start at 1. By term number: keys, the term's latest entry, and
-# where its text ends in the pool. By entry: the term and its count. Last, how much is in use.
-Tally = tuple[Int32s, Hashes, Int32s, Int64s, Bytes, Int32s, Int32s, Int64s]
-_TERMS, _ENTRIES, _ROW_START, _FULL = range(4)
+# slots: a hash table, by the keys' high bits; a slot has a key, then the term's number (from 1) and its
+# count in the current row, as one integer. By term number: where its text ends in the pool. By entry: the
+# term (its slot, until the row ends) and its count. Last, the keys in hand, and how much is in use.
+Tally = tuple[Hashes, Int64s, Bytes, Int32s, Int32s, Hashes, Int64s]
+_TERMS, _ENTRIES, _HOME_SLOTS, _FULL = range(4)
+_KEYS_AT_ONCE = 128
 
 
 def count_terms(
@@ -38,18 +41,18 @@ def count_terms(
     while True:
         tally = _empty_tally(terms, entries, size)
         _count(*words, table, *lead, wanted, spelled, spans, tally, offsets, fingerprints)
-        _, keys, ranks, ends, pool, entry_terms, counts, used = tally
+        slots, ends, pool, entry_terms, counts, _, used = tally
         term_count, entry_count, _, full = used.tolist()
         if not full:
             break
         terms, entries, size = 4 * terms, 2 * entries, 2 * size
 
-    order = keys[1 : term_count + 1].argsort()
     texts = Strings(
         np.empty(ends[term_count] + PADDING, np.uint8)[:-PADDING], np.empty(term_count + 1, np.int64)
     )
     sorted_keys, term_ids = np.empty(term_count, np.uint64), np.empty(entry_count, np.int32)
-    _arrange(order, keys, ends, pool, entry_terms, ranks, sorted_keys, texts.data, texts.offsets, term_ids)
+    ranks = np.empty(term_count + 1, np.int32)
+    _arrange(slots, ends, pool, entry_terms, ranks, sorted_keys, texts.data, texts.offsets, term_ids)
     return TokenBlock(
         Terms(sorted_keys, texts), offsets, term_ids, counts[:entry_count].copy(), fingerprints, labels
     )
@@ -62,15 +65,15 @@ def distinct_words(words: Words, table: Int32s) -> tuple[Strings, Int32s]:
 
 
 def _empty_tally(terms: int, entries: int, text_size: int) -> Tally:
+    home_slots = terms + terms // 2
     return (
-        np.zeros(2 << terms.bit_length(), np.int32),
-        np.empty(terms + 1, np.uint64),
-        np.empty(terms + 1, np.int32),
+        np.zeros((home_slots + terms, 2), np.uint64),  # a search runs on past the end, never around
         np.empty(terms + 1, np.int64),
         np.empty(text_size + 16 * terms, np.uint8),
         np.empty(entries, np.int32),
         np.empty(entries, np.int32),
-        np.zeros(4, np.int64),
+        np.empty(_KEYS_AT_ONCE, np.uint64),
+        np.array([0, 0, home_slots, 0]),
     )
 
 
@@ -89,7 +92,7 @@ def _count(
     offsets: Int64s,
     fingerprints: Hashes,
 ) -> None:
-    ends, used = tally[3], tally[7]
+    slots, ends, _, entry_terms, counts, _, used = tally
     zero = ends[0] = offsets[0] = i64(0)
     for row in range(len(fingerprints)):
         first, last = word_offsets[row], word_offsets[row + 1]
@@ -113,51 +116,57 @@ def _count(
                     return
         if used[_FULL]:
             return
-        offsets[row + 1] = used[_ROW_START] = used[_ENTRIES]
+        offsets[row + 1] = used[_ENTRIES]
+        for entry in range(u64(offsets[row]), u64(offsets[row + 1])):
+            slot = u64(entry_terms[entry])
+            term = slots[slot, 1] >> u64(32)
+            entry_terms[entry], counts[entry], slots[slot, 1] = (
+                term,
+                np.uint32(slots[slot, 1]),
+                term << u64(32),
+            )
 
 
 @subkernel
 def _add(tally: Tally, text: Bytes, edges: Int32s, first: int, last: int) -> np.uint64:
     """Count some terms into the current row. Returns a hash of their sequence."""
-    slots, keys, latest, ends, pool, entry_terms, counts, used = tally
-    terms, entries, row_start = used[_TERMS], used[_ENTRIES], used[_ROW_START]
-    fingerprint, mask = u64(last - first + 1), u64(len(slots) - 1)
-    if entries + last - first > len(counts):
+    slots, ends, pool, entry_terms, _, keys, used = tally
+    terms, entries, home_slots = used[_TERMS], used[_ENTRIES], u64(used[_HOME_SLOTS])
+    fingerprint = u64(last - first + 1)
+    if entries + last - first > len(entry_terms):
         used[_FULL] = 1
-        return fingerprint
-    while first < last:
-        start, end = span(edges, first)
-        first += 1
-        key = key_of(text, start, end)
-        fingerprint = (fingerprint << u64(27) | fingerprint >> u64(37)) * u64(0x9E3779B97F4A7C15) + key
-        slot = key & mask
-        term = u64(slots[slot])
-        while term and keys[term] != key:
-            slot = (slot + u64(1)) & mask
-            term = u64(slots[slot])
-        if not term:
-            if terms + 1 == len(keys) or ends[terms] + end - start + PADDING > len(pool):
-                used[_FULL] = 1
-                break
-            terms += 1
-            term = u64(terms)
-            slots[slot], keys[term], latest[term] = terms, key, -1
-            ends[term] = append(pool, ends[terms - 1], text, start, end)
-        # Whether the row has the term already is a coin toss, so no branch depends on it.
-        is_new = latest[term] < row_start
-        entry = u64(latest[term] + (entries - latest[term]) * is_new)
-        counts[u64(entries)] = 0
-        counts[entry] += 1
-        entry_terms[u64(entries)], latest[term] = term, entry
-        entries += is_new
+    while first < last and not used[_FULL]:
+        # Keys first, so that their slots are on the way from memory together.
+        count = last - first if last - first < _KEYS_AT_ONCE else _KEYS_AT_ONCE
+        for index in range(count):
+            start, end = span(edges, first + index)
+            key = keys[index] = key_of(text, start, end)
+            fingerprint = (fingerprint << u64(27) | fingerprint >> u64(37)) * u64(0x9E3779B97F4A7C15) + key
+            prefetch(slots, 2 * i64((key >> u64(32)) * home_slots >> u64(32)))
+        for index in range(count):
+            key = keys[index]
+            slot = (key >> u64(32)) * home_slots >> u64(32)
+            while slots[slot, 0] != key and slots[slot, 1]:
+                slot += u64(1)
+            state = slots[slot, 1]
+            if not state:
+                start, end = span(edges, first + index)
+                if terms + 1 == len(ends) or ends[terms] + end - start + PADDING > len(pool):
+                    used[_FULL] = 1
+                    break
+                terms += 1
+                slots[slot, 0], state = key, u64(terms << 32)
+                ends[terms] = append(pool, ends[terms - 1], text, start, end)
+            slots[slot, 1], entry_terms[u64(entries)] = state + u64(1), slot
+            entries += np.uint32(state) == 0  # whether the row has the term already is a coin toss: no branch
+        first += count
     used[_TERMS], used[_ENTRIES] = terms, entries
     return mix(fingerprint)
 
 
 @kernel
 def _arrange(
-    order: Int64s,
-    keys: Hashes,
+    slots: Hashes,
     ends: Int64s,
     pool: Bytes,
     entry_terms: Int32s,
@@ -167,11 +176,22 @@ def _arrange(
     offsets: Int64s,
     term_ids: Int32s,
 ) -> None:
-    """Put the terms in order of their keys and renumber the entries."""
-    offsets[0] = 0
-    for rank in range(len(order)):
-        term = order[rank] + 1
-        ranks[term], sorted_keys[rank] = rank, keys[term]
-        offsets[rank + 1] = append(data, offsets[rank], pool, ends[term - 1], ends[term])
+    """Put the terms in order of their keys, as the slots nearly have them, and renumber the entries."""
+    found = slot = u64(0)
+    while found < len(sorted_keys):
+        key, state = slots[slot, 0], slots[slot, 1]
+        slots[found, 0], slots[found, 1] = key, state
+        found, slot = found + u64(state != 0), slot + u64(1)
+    for place in range(1, len(sorted_keys)):
+        key, state = slots[place, 0], slots[place, 1]
+        while place and slots[place - 1, 0] > key:
+            slots[place, 0], slots[place, 1] = slots[place - 1, 0], slots[place - 1, 1]
+            place -= 1
+        slots[place, 0], slots[place, 1] = key, state
+    size = offsets[0] = i64(0)
+    for rank in range(len(sorted_keys)):
+        term = slots[rank, 1] >> u64(32)
+        ranks[term], sorted_keys[rank] = rank, slots[rank, 0]
+        size = offsets[rank + 1] = append(data, size, pool, ends[term - u64(1)], ends[term])
     for entry in range(len(term_ids)):
         term_ids[entry] = ranks[u64(entry_terms[entry])]

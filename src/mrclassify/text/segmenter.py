@@ -1,17 +1,22 @@
-"""Cutting a run of Han characters into the words that jieba gives.
+"""Cutting runs of Han characters into the words that jieba gives.
 
 The likeliest path through the lattice of dictionary words comes first. Where it leaves a row of single
 characters, a hidden Markov model looks for unknown words. The sums are taken in jieba's order and ties
 broken its way, so the two agree exactly. A character's label is its code point less FIRST_HAN.
 """
 
+import numpy as np
+
 from mrclassify.arrays import Float64s, Int32s
+from mrclassify.intrinsics import choose
 from mrclassify.kernels import subkernel
 from mrclassify.text.characters import FIRST_HAN, LAST_HAN
-from mrclassify.text.trie import ROOT, VALUE, child
+from mrclassify.text.trie import ROOT, VALUE, child, prefetch_child
 from mrclassify.text.utf8 import i64, u64
 
-ALPHABET = LAST_HAN - FIRST_HAN + 1
+GAP = LAST_HAN - FIRST_HAN + 1  # the label that ends a run
+ALPHABET = GAP + 1
+SHORT = 4  # characters: few words are longer
 
 # A trie value is a place in the list of frequencies, which starts with these.
 NO_WORD, REMOVED, ONCE = range(3)
@@ -22,49 +27,104 @@ B, E, M, S, START = range(5)
 
 _UNREACHED = -1e300
 
+Model = tuple[Int32s, Float64s, Float64s, Float64s]  # a lexicon's trie, weights, transitions and emissions
+Scratch = tuple[Int32s, Int32s, Float64s]
+
+
+def new_scratch(labels: int) -> Scratch:
+    return np.empty((labels, SHORT + 1), np.int32), np.empty(labels, np.int32), np.empty(labels + 1)
+
 
 @subkernel
-def segment(
-    labels: Int32s,
-    length: int,
-    trie: Int32s,
-    weights: Float64s,
-    transitions: Float64s,
-    emissions: Float64s,
-    scores: Float64s,
-    steps: Int32s,
-) -> None:
-    """Cut ``labels[:length]``: ``steps[i]`` becomes the length of the word that starts at ``i``."""
-    _best_path(labels, length, trie, weights, scores, steps)
+def segment(labels: Int32s, length: int, model: Model, scratch: Scratch, steps: Int32s) -> None:
+    """Cut ``labels[:length]``: ``steps[i]`` becomes the length of the word that starts at ``i``.
+
+    The labels are any number of runs, each followed by GAP, whose step is 0.
+    """
+    trie, weights, transitions, emissions = model
+    lattice, walks, scores = scratch
+    _find_short_words(labels, length, trie, lattice, walks)
+    _best_path(labels, length, trie, weights, lattice, scores, steps)
     start = i64(0)
     while start < length:
-        end = start + steps[u64(start)]
-        if end == start + 1:
-            while end < length and steps[u64(end)] == 1:
+        step = steps[u64(start)]
+        end = start + step + (step == 0)
+        if (step == 1) & (steps[u64(end)] == 1):
+            while steps[u64(end)] == 1:
                 end += 1
-            if end > start + 1 and _look_up(labels, start, end, trie) < ONCE:
+            if _look_up(labels, start, end, trie) < ONCE:
                 _unknown_words(labels, start, end, trie, transitions, emissions, steps)
         start = end
 
 
 @subkernel
+def _find_short_words(labels: Int32s, length: int, trie: Int32s, lattice: Int32s, walks: Int32s) -> None:
+    """Note the trie's value for the 1 to SHORT characters from each position, and the node they reach.
+
+    All walks take their next step together. One at a time, each step would wait for memory and then
+    mispredict whether there is another.
+    """
+    labels[length] = GAP
+    for start in range(length):
+        one = walks[start] = child(trie, i64(ROOT), labels[start])
+        prefetch_child(trie, one, labels[start + 1])
+    for start in range(length):
+        one = i64(walks[start])
+        two = u64(choose(one != ROOT, child(trie, one, labels[start + 1]), ROOT))
+        lattice[start, 0], lattice[start, 1] = trie[u64(one), VALUE], trie[two, VALUE]
+        lattice[start, 2] = lattice[start, 3] = NO_WORD
+        lattice[start, SHORT], walks[start] = two, start
+    alive = length
+    for depth in range(2, SHORT):
+        # A loop of its own: a store whose address awaits memory would hold up every load after it.
+        walking, alive = alive, 0
+        for walk in range(walking):
+            start = walks[u64(alive)] = walks[walk]
+            alive += lattice[u64(start), SHORT] != ROOT
+        for walk in range(alive):
+            at = u64(walks[walk])
+            prefetch_child(trie, i64(lattice[at, SHORT]), labels[at + u64(depth)])
+        for walk in range(alive):
+            at = u64(walks[walk])
+            node = child(trie, i64(lattice[at, SHORT]), labels[at + u64(depth)])
+            lattice[at, depth], lattice[at, SHORT] = trie[u64(node), VALUE], node
+
+
+@subkernel
 def _best_path(
-    labels: Int32s, length: int, trie: Int32s, weights: Float64s, scores: Float64s, steps: Int32s
+    labels: Int32s,
+    length: int,
+    trie: Int32s,
+    weights: Float64s,
+    lattice: Int32s,
+    scores: Float64s,
+    steps: Int32s,
 ) -> None:
-    scores[length] = 0.0
+    next1 = next2 = next3 = next4 = 0.0  # the scores of the best paths from the following positions
     start = length
     while start > 0:
         start -= 1
-        best, step, end = _UNREACHED, 1, start + 1
-        node = child(trie, i64(ROOT), labels[u64(start)])
+        at = u64(start)
+        one, two = weights[u64(lattice[at, 0])] + next1, weights[u64(lattice[at, 1])] + next2
+        three, four = weights[u64(lattice[at, 2])] + next3, weights[u64(lattice[at, 3])] + next4
+        best = _larger(one, _larger(two, _larger(three, four)))
+        step = choose(four == best, 4, choose(three == best, 3, 1 + (two == best)))
+        node, end = i64(lattice[at, SHORT]), start + SHORT
         while node != ROOT:
-            score = weights[u64(trie[u64(node), VALUE])] + scores[u64(end)]
-            step = end - start if score >= best else step
-            best = score if score >= best else best
-            node = child(trie, node, labels[u64(end)]) if end < length else ROOT
+            node = child(trie, node, labels[u64(end)])
             end += 1
-        scores[u64(start)] = best if best > _UNREACHED else weights[ONCE] + scores[u64(start + 1)]
-        steps[u64(start)] = step
+            score = weights[u64(trie[u64(node), VALUE])] + scores[u64(end)]
+            if score >= best:
+                best, step = score, end - start
+        if best < _UNREACHED:
+            best, step = (0.0, 0) if labels[at] == GAP else (weights[ONCE] + next1, 1)
+        scores[at], steps[at] = best, step
+        next1, next2, next3, next4 = best, next1, next2, next3
+
+
+@subkernel
+def _larger(first: float, second: float) -> float:
+    return first if first > second else second
 
 
 @subkernel

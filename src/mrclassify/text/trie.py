@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from mrclassify.arrays import Bools, Int32s, Int64s, offsets_of
+from mrclassify.intrinsics import choose, prefetch
 from mrclassify.kernels import kernel, subkernel
 from mrclassify.text.utf8 import u64
 
@@ -17,7 +18,12 @@ _VACANT = -1
 def child(trie: Int32s, node: int, label: int) -> int:
     """The node that a label leads to, or ROOT if there is none."""
     target = trie[u64(node), BASE] + label
-    return target if trie[u64(target), PARENT] == node else ROOT
+    return choose(trie[u64(target), PARENT] == node, target, ROOT)
+
+
+@subkernel
+def prefetch_child(trie: Int32s, node: int, label: int) -> None:
+    prefetch(trie, 3 * (trie[u64(node), BASE] + label) + PARENT)
 
 
 class TrieBuilder:

@@ -4,17 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mrclassify.arrays import Bools, Bytes, Float64s, Int32s, Int64s, offsets_of
+from mrclassify.arrays import Bools, Bytes, Int32s, Int64s, offsets_of
 from mrclassify.errors import InputError
 from mrclassify.kernels import kernel, subkernel
 from mrclassify.strings import Strings
-from mrclassify.text.characters import FIRST_HAN, HAN, KIND, LAST_HAN, LETTER, RARE_HAN, UNSPACED, describe
+from mrclassify.text.characters import FIRST_HAN, HAN, KIND, LETTER, RARE_HAN, UNSPACED, describe
 from mrclassify.text.lexicon import Lexicon
 from mrclassify.text.phrases import close_up, next_phrase
-from mrclassify.text.segmenter import segment
+from mrclassify.text.segmenter import GAP, Model, Scratch, new_scratch, segment
 from mrclassify.text.utf8 import PADDING, append, decode, i64, span, u64
 
 _LARGEST_BATCH = 2**30
+_WINDOW = 512  # Han characters segmented together: their lattice stays in the fastest cache
 
 
 class Words(NamedTuple):
@@ -44,8 +45,8 @@ def split(text: Bytes, offsets: Int64s, lexicon: Lexicon) -> Words:
         )
     # Room for the worst case: the pages that stay untouched cost nothing.
     edges, word_offsets = np.empty(2 * len(text), np.int32), np.empty(len(offsets), np.int64)
-    longest_run = len(text) // 3
-    scratch = np.empty(longest_run, np.int32), np.empty(longest_run), np.empty(longest_run, np.int32)
+    most_labels = len(text) // 3 + _WINDOW
+    scratch = np.empty(most_labels, np.int32), np.empty(most_labels, np.int32), new_scratch(most_labels)
     tables = lexicon.characters.table, lexicon.phrases.trie, lexicon.phrases.openings
     han = lexicon.trie, lexicon.weights, lexicon.transitions, lexicon.emissions
     found = _split(text, offsets, *tables, han, scratch, edges, word_offsets)
@@ -59,29 +60,30 @@ def _split(
     table: Int32s,
     phrases: Int32s,
     openings: Bools,
-    han: tuple[Int32s, Float64s, Float64s, Float64s],
-    scratch: tuple[Int32s, Float64s, Int32s],
+    han: Model,
+    scratch: tuple[Int32s, Int32s, Scratch],
     edges: Int32s,
     word_offsets: Int64s,
 ) -> int:
-    trie, weights, transitions, emissions = han
-    labels, scores, steps = scratch
+    labels, steps, lattice = scratch
     found = word_offsets[0] = i64(0)
     for row in range(1, len(offsets)):
         position, end = offsets[row - 1], offsets[row]
         while position < end:
             stop, phrase_end = next_phrase(text, position, end, table, phrases, openings)
-            while position < stop:
+            done = length = i64(0)
+            while True:
                 position, found = _until_han(text, position, stop, table, edges, found)
-                length = _han_labels(text, position, stop, labels)
-                segment(labels, length, trie, weights, transitions, emissions, scores, steps)
-                done = 0
-                while done < length:
-                    edges[u64(found)] = position + 3 * done
-                    done += steps[u64(done)]
-                    edges[u64(found + 1)] = position + 3 * done
-                    found += 2
-                position += 3 * length
+                if position >= stop:
+                    break
+                if done == length:
+                    done, length = 0, _han_labels(text, position, stop, labels)
+                    segment(labels, length, han, lattice, steps)
+                while steps[u64(done)]:
+                    step = steps[u64(done)]
+                    edges[u64(found)], edges[u64(found + 1)] = position, position + 3 * step
+                    position, done, found = position + 3 * step, done + step, found + 2
+                done += 1
             if stop < phrase_end:
                 edges[found], edges[found + 1] = stop, close_up(text, stop, phrase_end)
                 found += 2
@@ -124,15 +126,17 @@ def _until_han(
 
 @subkernel
 def _han_labels(text: Bytes, position: int, stop: int, labels: Int32s) -> int:
-    length = 0
-    while position < stop:
-        code_point = decode(text, position)[0]
-        if not FIRST_HAN <= code_point <= LAST_HAN:
-            break
-        labels[u64(length)] = code_point - FIRST_HAN
-        length += 1
-        position += 3
-    return length
+    """List the next Han runs, a window's worth, with GAP after each. Returns the length of the list."""
+    length = in_run = 0
+    while position < stop and (in_run or length < _WINDOW):
+        code_point, width = decode(text, position)
+        label = min(u64(code_point - FIRST_HAN), u64(GAP))
+        labels[u64(length)] = label
+        is_han = i64(label < GAP)
+        length, in_run = length + (is_han | in_run), is_han
+        position += width
+    labels[u64(length)] = GAP
+    return length + in_run
 
 
 @kernel
