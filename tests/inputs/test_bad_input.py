@@ -10,7 +10,7 @@ import pytest
 from inputs.reading import read
 
 from mrclassify.errors import InputError
-from mrclassify.inputs import lines
+from mrclassify.inputs import blocks
 from mrclassify.inputs.source import Expectation, check_labels, open_source
 from mrclassify.settings.reading import ReadingOptions
 
@@ -137,7 +137,7 @@ def test_a_misread_large_file_fails_in_its_first_batch(write, form, message):
 def test_a_long_document_is_read_and_one_past_the_limit_refused(write, monkeypatch):
     name = write(GOOD + "a\t" + "字" * 7_000_000 + "\n" + GOOD)
     assert [len(text) for text in read(name).features] == [15, 17, 7_000_000, 15, 17]
-    monkeypatch.setattr(lines, "MAX_DOCUMENT_BYTES", 1 << 20)
+    monkeypatch.setattr(blocks, "MAX_DOCUMENT_BYTES", 1 << 20)
     with pytest.raises(InputError, match="line 3: a row or document is longer than the limit"):
         read(name)
 

@@ -178,3 +178,10 @@ def test_a_document_may_be_compressed_and_a_jobs_mark_is_none(write):
     write(bz2.compress(b""), "corpus/2.bz2")
     write("", "corpus/_SUCCESS")
     assert read("corpus", Expectation(labelled=False, kind="text")).features == ["one " * 99, ""]
+
+
+def test_class_folders_named_one_by_one_are_pointed_to_their_parent(write):
+    for name in ("a/1.txt", "b/2.txt"):
+        write("some words\n", f"corpus/{name}")
+    with pytest.raises(InputError, match="Name the folder that holds a folder for each class"):
+        read("corpus/*")

@@ -38,6 +38,7 @@ def lines(form):
         lines("  {1:8}  {2:10} {0} \n"),
         lines("{}\x01{}\x01{}\n"),
         ARFF + lines("{1},{2},'{0}'\n% note\n"),
+        ARFF + lines("{1},{2},{0} % it's a note\n"),
         KEEL + lines("{}, {}, {}\n"),
     ],
     ids=lambda content: ascii(content[:30]),
@@ -143,3 +144,22 @@ def test_the_wrong_kind_of_table_is_refused(write):
 def test_too_many_columns_are_refused(write):
     with pytest.raises(InputError, match="limit of 1,000 columns"):
         read(write(("a" + ",1" * 5000 + "\n") * 3, "data.csv"))
+
+
+def test_a_point_between_semicolons_marks_thousands_only_beside_decimal_commas(write):
+    assert read(write("label;u;v\na;1,5;2.500\nb;3;400\n", "data.csv")).features == [[1.5, 2500], [3, 400]]
+    assert read(write("label;u;v\na;1;2.500\nb;3;4.125\n", "data.csv")).features == [[1, 2.5], [3, 4.125]]
+    with pytest.raises(InputError, match=r"'2\.500' may hold a decimal point or a thousands mark"):
+        read(write("label;u;v\na;1;2.500\nb;3;400\n", "data.csv"))
+
+
+def test_columns_named_for_years_are_asked_about(write):
+    name = write("kind,2019,2020\n" + lines("{},{},{}\n") * 2, "data.csv")
+    with pytest.raises(InputError, match="--header or --no-header"):
+        read(name)
+    assert read(name, header=True).pairs == ROWS * 2
+
+
+def test_arffs_unknown_label_is_no_class(write):
+    with pytest.raises(InputError, match=r"line 20: the label .* is blank"):
+        read(write(ARFF + lines("{1},{2},{0}\n") + "1,2,?\n", "data.arff"))

@@ -8,10 +8,10 @@ import re
 import numpy as np
 import pytest
 
+from mrclassify.inputs.blocks import blocks, parse_lines
 from mrclassify.inputs.delimited import count_lines, split
 from mrclassify.inputs.distinct import distinct
 from mrclassify.inputs.layout import Layout
-from mrclassify.inputs.lines import blocks, parse_lines
 from mrclassify.inputs.numeric import read_numbers, to_number
 from mrclassify.inputs.source import row_numbers
 from mrclassify.inputs.table import Table
@@ -52,7 +52,7 @@ def test_plain_rows_and_bad_line_numbers_match_splitlines(seed):
             good.append((label.strip(), text.rstrip(" \t")))
         elif line.strip(b" \t"):
             bad.append(number)
-    pairs, places = parse_in_blocks(data, Layout.plain(), rng.choice([1, 7, 100, 10**6]))
+    pairs, places = parse_in_blocks(data, Layout(label=0, features=[1]), rng.choice([1, 7, 100, 10**6]))
     assert ([(label, text.rstrip(" \t")) for label, text in pairs], places) == (good, bad)
     assert count_lines(data) == len(re.findall(b"\r\n|\r|\n", data))
 

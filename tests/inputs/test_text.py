@@ -162,6 +162,7 @@ def test_the_models_classes_settle_the_column_order(write):
         ("data.tsv", lines("{1}\t{0}\n")),
         ("data.tsv", "label\ttext\n" + lines("\t{1}\n")),
         ("data.csv", "text\n" + lines("{1}\n")),
+        ("data.tsv", "text\r\n" + lines("{1}\r\n")),
         ("data.csv", lines("{1}\n")),
         ("data.csv", ",text\n" + lines("{2},{1}\n")),
         ("data.csv", "id,text\n" + lines("{2},{1}\n")),
@@ -194,8 +195,8 @@ def test_prediction_asks_about_a_column_that_holds_no_labels(write):
 
 
 def test_prediction_drops_fasttext_labels_and_no_word(write):
-    found = read(write("__label__a __label__b one two\nthree four\n"), MODEL)
-    assert [text.split() for text in found.features] == [["one", "two"], ["three", "four"]]
+    found = read(write("__label__a __label__b one two\nthree four\n__label__a\xa0five\n"), MODEL)
+    assert [text.split() for text in found.features] == [["one", "two"], ["three", "four"], ["five"]]
 
 
 @pytest.mark.parametrize("encoding", ["gb18030", "utf-16", "utf-8-sig"])
@@ -212,3 +213,57 @@ def test_the_summary_says_how_the_file_was_read(write):
         "Read 8 rows of 2 classes from data.csv as CSV parted by ';' with a header; label in column 'label', "
         "text in column 'text'; skipped 2 blank rows, 1 row of other classes, 1 title line."
     )
+
+
+@pytest.mark.parametrize("form", ["{}\t\n", "{},\n"])
+@pytest.mark.parametrize("expect", [Expectation(), MODEL])
+def test_texts_that_are_all_empty_are_still_the_texts(write, form, expect):
+    found = read(write(lines(form), "data.csv"), expect)
+    assert found.pairs == [(label if expect.labelled else None, "") for label, _ in ROWS]
+
+
+def test_a_padded_title_above_no_header_is_asked_about_and_an_empty_document_is_not(write):
+    name = write("Report\t\n" + lines("{}\t{}\n", MANY))
+    with pytest.raises(InputError, match=r"line 1: 'Report' is alone on its line.*--no-header"):
+        read(name)
+    assert read(name, header=False).pairs == [("Report", ""), *MANY]
+    assert read(write("a\t\nlabel\ttext\n" + lines("{}\t{}\n", MANY))).pairs == [("a", ""), *MANY]
+
+
+@pytest.mark.parametrize("labels", ["ab", "01"])
+def test_a_header_of_questions_is_asked_about(write, labels):
+    rows = [(labels[number % 2], text) for number, (_, text) in enumerate(MANY)]
+    name = write("Which team?,What did they say?\n" + lines("{},{}\n", rows), "data.csv")
+    with pytest.raises(InputError, match="--header or --no-header"):
+        read(name)
+    assert read(name, header=True).pairs == rows
+
+
+@pytest.mark.parametrize("expect", [Expectation(), MODEL])
+def test_labels_without_texts_are_not_taken_for_texts(write, expect):
+    with pytest.raises(InputError, match="has nothing but labels"):
+        read(write("id,label\n" + lines("{2},{0}\n"), "data.csv"), expect)
+
+
+def test_a_text_that_spells_a_class_does_not_make_its_column_the_label(write):
+    rows = [*MANY, ("a", "sports")]
+    assert read(write(lines("{}\t{}\n", rows)), Expectation(kind="text", classes=["sports"])).pairs == rows
+
+
+def test_a_later_file_is_not_forced_into_the_first_ones_layout(write):
+    first = write("label\ttext\n" + lines("{}\t{}\n", MANY), "1.tsv")
+    assert read([first, write(lines("{1}\t{0}\n", MANY), "2.tsv")]).pairs == MANY * 2
+    with pytest.raises(InputError, match=r"2\.tsv: cannot tell which column is the text"):
+        read([first, write("category\ttitle\tbody\na\tone two\tthree four\n", "2.tsv")])
+    with pytest.raises(InputError, match=r"2\.tsv: cannot tell whether"):
+        read([write(PLAIN, "1.tsv"), write("v1\tv2\n" + lines("{}\t{}\n", MANY), "2.tsv")])
+
+
+@pytest.mark.parametrize(
+    ("name", "content"), [("in/part-0", ""), ("in/_SUCCESS", ""), ("in/1.csv", "id,text\n")]
+)
+def test_a_model_takes_empty_input_as_no_rows(write, name, content):
+    write(content, name)
+    found = read("in", MODEL, **({"keep_columns": ("id,2",)} if content else {}))
+    assert (found.pairs, found.source.kept_columns) == ([], ["id", "column_2"] if content else [])
+    assert found.summary.startswith("Read 0 rows from in, which is empty")

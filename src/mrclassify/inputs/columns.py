@@ -47,10 +47,16 @@ class Roles:
             raise self.error("--text-column was given, but this method or model takes numbers")
         features = texts or self.named_attributes()
         features = features or [
-            at for name in declared for at in self.matches(name) if at not in (label, row_id)
+            at
+            for name in declared
+            for at in names.columns_named(name, self.header)
+            if at not in (label, row_id)
         ]
         free = [at for at in range(layout.width) if at not in (label, row_id, *features)]
-        free = [at for at in free if self.columns[at].cells or (self.header and self.header[at])] or free
+        filled = [at for at in free if self.columns[at].cells or (self.header and self.header[at])]
+        # An empty column is a spreadsheet's padding, unless it is the text of a row of labels.
+        if filled and not (len(filled) == 1 and not features and self.holds_labels(filled[0])):
+            free = filled
         ids = self.id_columns(free)[: max(len(free) + len(features) - 1, 0)]
         free = [at for at in free if at not in ids]
         if row_id is None:
@@ -90,19 +96,17 @@ class Roles:
         listed = ", ".join(f"{at} {shown(cell, 25)}" for at, cell in enumerate(firsts[:12], 1))
         return f"the columns are {listed}{', ...' if len(firsts) > 12 else ''}"
 
-    def matches(self, name: str) -> list[int]:
-        exact = [at for at, other in enumerate(self.header) if other == name]
-        plain = names.plain_name(name)
-        return exact or [at for at, other in enumerate(self.header) if names.plain_name(other) == plain]
-
     def find(self, name: str, flag: str) -> int:
-        found = self.matches(name)
+        found = names.columns_named(name, self.header)
         if len(found) == 1:
             return found[0]
         if name.isdecimal() and 1 <= int(name) <= len(self.columns):
             return int(name) - 1
         problem = "names several columns; give a number" if found else "names no column"
         raise self.error(f"{flag} {name} {problem}: {self.listing()}")
+
+    def holds_labels(self, at: int) -> bool:
+        return self.expect.labelled or self.columns[at].share_in(self.expect.classes or ()) > 0.5
 
     def id_columns(self, free: list[int]) -> list[int]:
         """The columns that identify rows and so are never features, a plain ``id`` first."""
@@ -119,7 +123,7 @@ class Roles:
         wanted = list(self.expect.attributes or ())
         if not self.header or not wanted or wanted == numbered_attributes(len(wanted)):
             return []
-        found = [self.matches(name) for name in wanted]
+        found = [names.columns_named(name, self.header) for name in wanted]
         if wrong := [name for name, columns in zip(wanted, found, strict=True) if len(columns) != 1]:
             needed = ", ".join(map(repr, wrong[:12]))
             raise self.error(f"the model needs one column each named {needed}, but {self.listing()}")
@@ -177,12 +181,20 @@ class Roles:
         expect = self.expect
         needed = 0 if features_known else len(expect.attributes or "1")
         if len(free) <= needed:
+            if len(free) == 1 and needed == 1 and self.named_label(free) and self.holds_labels(free[0]):
+                return free[0]
             if expect.labelled or self.options.classes:
-                raise self.error(f"has no column of labels: {self.listing()}. Check --separator and --format")
+                raise self.error(
+                    f"has no column of labels: {self.listing()}. Check --label-column and --separator"
+                )
             return None
         found = self.named_label(free)
         if expect.classes:
             shares = {at: self.columns[at].share_in(expect.classes) for at in free}
+            # With only new classes, a chance match in a column of features must not count.
+            shares = {
+                at: share * (share >= 0.5 or self.columns[at].could_be_label) for at, share in shares.items()
+            }
             best = max(shares.values())
             if len(found) != 1 and best >= (0.5 if not expect.labelled else 1e-9):
                 found = [at for at in free if shares[at] == best]

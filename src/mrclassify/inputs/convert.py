@@ -1,7 +1,9 @@
 """From a table of cells to rows: the one place where labels, texts and numbers are judged."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +16,13 @@ from mrclassify.inputs.table import Table
 from mrclassify.rows import Labels, Rows
 
 LABEL_PREFIX = "__label__"
+SEVERAL_LABELS = "the line has several labels, and a row can have only one. Keep one a line"
+
+
+class BadRow(NamedTuple):
+    place: str
+    content: str
+    cause: str
 
 
 @dataclass
@@ -21,13 +30,13 @@ class Parsed:
     """A block's good rows, and an account of the others."""
 
     rows: Rows
-    bad: list[tuple[str, str, str]] = field(default_factory=list)  # place, cause, content
+    bad: list[BadRow] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)  # by reason
     good: Bools = field(default_factory=lambda: np.empty(0, np.bool_))  # which of the input's rows they are
 
 
-def to_rows(table: Table, layout: Layout) -> Parsed:
-    """The table's good rows. The bad ones are left in ``table.faults``."""
+def to_rows(table: Table, layout: Layout, locate: Callable[[int], tuple[str, str]]) -> Parsed:
+    """Sort a table's rows into good and bad. ``locate`` gives a bad row's place and content."""
     headers = _repeated_headers(table, layout)
     wanted = ~headers
     skipped = Counter({"blank rows": table.blank_rows, "repeated headers": int(headers.sum())})
@@ -47,9 +56,9 @@ def to_rows(table: Table, layout: Layout) -> Parsed:
         rows = replace(rows, texts=table.joined(layout.features))
     else:
         rows = replace(rows, values=_values(table, layout))
-    table.faults = {row: cause for row, cause in sorted(table.faults.items()) if wanted[row]}
+    bad = [BadRow(*locate(row), cause) for row, cause in sorted(table.faults.items()) if wanted[row]]
     wanted[list(table.faults)] = False
-    return Parsed(only(rows, wanted), skipped=+skipped, good=wanted[~headers])
+    return Parsed(only(rows, wanted), bad, +skipped, wanted[~headers])
 
 
 def only(rows: Rows, wanted: Bools) -> Rows:
@@ -75,7 +84,8 @@ def _labels(table: Table, layout: Layout) -> Labels:
     names = [cell.strip() for cell in cells]
     if layout.format == "fasttext":
         names = [name.removeprefix(LABEL_PREFIX) if name.startswith(LABEL_PREFIX) else "" for name in names]
-    labels = Labels.of("" if name == "\\N" else name for name in names)
+    null = "?" if layout.format in ("arff", "keel") else "\\N"
+    labels = Labels.of("" if name == null else name for name in names)
     labels = Labels(labels.names, labels.codes[codes])
     if "" in labels.names:
         cause = f"the label ({layout.name_of(layout.label)}) is blank. Label the row or remove it"

@@ -8,8 +8,8 @@ import re
 import sys
 import tempfile
 import weakref
-from collections.abc import Iterator
-from typing import BinaryIO
+from collections.abc import Callable, Iterator
+from typing import BinaryIO, cast
 
 from mrclassify.errors import InputError
 from mrclassify.inputs.layout import Expectation
@@ -99,7 +99,7 @@ def _hidden(path: str) -> InputFile:
 def _spooled(name: str, stream: BinaryIO) -> InputFile:
     """A copy of a stream that can be read only once. It is removed with the last reference to it."""
     with tempfile.NamedTemporaryFile(prefix="mrclassify-", delete=False) as copy:
-        opener = functools.partial(open, copy.name, "rb")
+        opener = cast(Callable[[], BinaryIO], functools.partial(open, copy.name, "rb"))
         weakref.finalize(opener, os.unlink, copy.name)
         digest = hashlib.sha256()
         while block := stream.read(1 << 20):

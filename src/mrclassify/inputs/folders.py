@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from mrclassify.errors import InputError
+from mrclassify.inputs.blocks import wrong_bytes
 from mrclassify.inputs.convert import Parsed, to_rows
 from mrclassify.inputs.delimited import count_lines
 from mrclassify.inputs.layout import Expectation
 from mrclassify.inputs.limits import MAX_DOCUMENT_BYTES, TOO_LONG
-from mrclassify.inputs.lines import wrong_bytes
-from mrclassify.inputs.parts import Part, Task, base_layout
+from mrclassify.inputs.parts import Part, Task, base_layout, refuse_columns
 from mrclassify.inputs.streams import InputFile
 from mrclassify.inputs.table import Table
 from mrclassify.settings.reading import ReadingOptions
@@ -19,10 +19,7 @@ from mrclassify.settings.reading import ReadingOptions
 
 def open_folder(files: list[InputFile], options: ReadingOptions, expect: Expectation) -> Part:
     root = files[0].name.removesuffix(files[0].relative)
-    if options.label_column or options.names_columns:
-        raise InputError(
-            f"{root}: documents have no columns to choose. If the files are tables, add --format."
-        )
+    refuse_columns(root, "a folder of documents", options)
     if expect.labelled:
         _check_class_folders(root, {file.relative.rpartition("/")[0] for file in files})
     layout = replace(base_layout("folders", options, expect), width=3, label=0, id=1, features=[2])
@@ -33,10 +30,7 @@ def open_folder(files: list[InputFile], options: ReadingOptions, expect: Expecta
         rows = [(path.split("/")[0], path, text) for path, (text, _) in zip(paths, documents, strict=True)]
         table = Table.of(rows, 3)
         table.faults = {row: wrong_bytes(options.encoding) for row, (_, line) in enumerate(documents) if line}
-        parsed = to_rows(table, layout)
-        for row, cause in table.faults.items():
-            parsed.bad.append((f"{batch[row].name}, line {documents[row][1] or 1}", cause, ""))
-        return parsed
+        return to_rows(table, layout, lambda row: (f"{batch[row].name}, line {documents[row][1] or 1}", ""))
 
     def tasks(size: int) -> Iterator[Task]:
         batch, filled = [], 0

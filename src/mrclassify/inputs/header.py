@@ -23,6 +23,10 @@ class NoRows(Exception):
     """A table has a header and nothing else, as an empty part of a job's output may."""
 
 
+class UnclearHeader(InputError):
+    """A table's first row may as well be a header or a title as data."""
+
+
 def settle_table(
     file: str, rows: list[SampleRow], layout: Layout, options: ReadingOptions, expect: Expectation
 ) -> tuple[Layout, int]:
@@ -32,6 +36,11 @@ def settle_table(
     if top is None:
         columns = columns_of(rows, width)
         layout = Roles(file, [], columns, options, expect).settle(layout)
+        if options.header is None and layout.label == 0 and _is_title(rows[0].cells, columns[0], expect):
+            raise UnclearHeader(
+                f"{file}, line {rows[0].line + 1}: {shown(rows[0].cells[0])} is alone on its line, and "
+                "no row near it has that label. Remove it if it is a title; add --no-header if it is a row."
+            )
         # Shuffling a file, or joining it to another, can leave the usual header among its rows.
         is_class = any("label" in row.cells and "text" not in row.cells for row in rows)
         if options.header is None and not is_class and "label" not in (expect.classes or ()):
@@ -54,6 +63,17 @@ def columns_of(rows: Sequence[SampleRow], width: int) -> list[Column]:
     return [Column([cells[at] for cells in whole]) for at in range(width)]
 
 
+def _is_title(cells: list[str], labels: Column, expect: Expectation) -> bool:
+    """Whether a first row is one cell, padded as a spreadsheet pads it, that is no other row's label."""
+    unique = labels.counts[cells[0]] == 1 and cells[0] not in (expect.classes or ())
+    return len(cells) > 1 and _used(cells) == 1 and unique and _mostly_repeats(Column(labels.cells[1:]))
+
+
+def _mostly_repeats(column: Column) -> bool:
+    singles = list(column.counts.values()).count(1)
+    return len(column.cells) >= SIZEABLE and singles <= len(column.cells) / 50
+
+
 def _used(cells: list[str]) -> int:
     return next((at for at in range(len(cells), 0, -1) if cells[at - 1]), 0)
 
@@ -74,9 +94,14 @@ def _header_row(
     file: str, rows: list[SampleRow], width: int, layout: Layout, options: ReadingOptions, expect: Expectation
 ) -> int | None:
     titled = True  # whether the rows so far were too short to be data
+    unclear = None
     for top, (_, cells) in enumerate(rows[: _MAX_TITLE_ROWS + 1]):
         filled, below = sum(map(bool, cells)), rows[top + 1 :]
-        if len(cells) < min(width, 2) or (filled == 1 and width > 1 and cells[0]):
+        if len(cells) < min(width, 2):
+            continue
+        if filled == 1 and width > 1 and cells[0]:
+            if any(row.cells[0] == cells[0] and _used(row.cells) > 1 for row in below):
+                break  # an empty document, since its label recurs
             continue
         verdict = _judge(cells, below, width, layout, options, expect)
         if verdict != "data" and _used(cells) < width - 1 and not any(map(names.is_usual, cells)):
@@ -87,11 +112,14 @@ def _header_row(
         if verdict == "header" or (titled and (verdict == "likely" or options.header)):
             return top
         if verdict == "unclear" and titled:
-            row = shown(" | ".join(cells))
-            raise InputError(f"{file}: cannot tell whether {row} is a header. Add --header or --no-header.")
+            unclear = unclear or shown(" | ".join(cells))
         if verdict == "data" or len(below) < 4:
             break
         titled = titled and cells[0].startswith("#")
+    if unclear:
+        raise UnclearHeader(
+            f"{file}: cannot tell whether {unclear} is a header. Add --header or --no-header."
+        )
     return 0 if options.header and rows else None
 
 
@@ -130,32 +158,37 @@ def _judge(
     ]  # pandas's default names
     if len(numeric) > 1 and (len(words) > len(numeric) / 2 or counted):
         return "header"
+    customary = layout.format != "tsv" or width != 2  # most such files have a header
+    # A label of its own: a header, or the one row of a rare class.
+    alone = any(_mostly_repeats(column) for _, column in labels)
     if numeric and not words:
-        return "header" if says_label else "data"
+        return "header" if says_label else "unclear" if alone and _rise(numeric) else "data"
     if not all(map(names.could_be_name, cells)):
-        return "likely" if says_label and (says_text or words or width > 2) else "not a header"
+        if says_label and (says_text or words or width > 2):
+            return "likely"
+        return "unclear" if customary and (alone or words) else "not a header"
     if says_label + says_text + any(map(names.is_id, cells)) > 1 or (words and (says_label or says_text)):
         return "header"
-    if words and (len(below) >= 3 or expect.kind == "numbers"):
+    if (words and (len(below) >= 3 or expect.kind == "numbers")) or (
+        customary and any(map(names.is_usual, cells))
+    ):
         return "likely"
-    customary = layout.format != "tsv" or width > 2  # most such files have a header
-    if customary and any(map(names.is_usual, cells)):
-        return "likely"
-    # A label of its own beside a text unlike the others: a header, or the one row of a rare class.
-    alone = len(below) >= SIZEABLE and any(
-        column.cells and list(column.counts.values()).count(1) <= len(below) / 50 for _, column in labels
-    )
     unlike = any(sum(map(names.could_be_name, column.cells)) < len(below) / 10 for _, column in pairs)
     one_word_each = " " not in "".join(cells)
     if alone and one_word_each and (says_label or (customary and (says_text or unlike))):
         return "likely"
     if (
         says_label
-        or (says_text and (alone or customary))
-        or (alone and unlike and (one_word_each or customary))
+        or (customary and (says_text or alone))
+        or (alone and (says_text or (unlike and one_word_each)))
     ):
         return "unclear"
     return "not a header"
+
+
+def _rise(cells: list[str]) -> bool:
+    """Whether cells are rising whole numbers, as columns named for years or wavelengths are."""
+    return len(cells) > 1 and all(map(str.isdecimal, cells)) and cells == sorted(set(cells), key=int)
 
 
 def _same_names(cells: list[str], others: list[str]) -> bool:

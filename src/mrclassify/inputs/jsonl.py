@@ -1,6 +1,7 @@
 """JSON Lines: one object a line, whose keys are the columns."""
 
 import json
+from codecs import BOM_UTF8
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,6 @@ from mrclassify.inputs.sample import Column
 from mrclassify.inputs.table import Table, cell_text
 from mrclassify.settings.reading import ReadingOptions
 
-_BOM = "\ufeff".encode()
 _NOT_AN_OBJECT = "the line is not one JSON object. JSON Lines has a whole {...} on each line"
 
 
@@ -66,7 +66,7 @@ def _read_regular(block: bytes, layout: Layout) -> Table | None:
 
 def _read_each(block: bytes, layout: Layout) -> Table:
     lines = block.splitlines()
-    filled = [at for at, line in enumerate(lines) if line.removeprefix(_BOM).strip()]
+    filled = [at for at, line in enumerate(lines) if line.removeprefix(BOM_UTF8).strip()]
     used, rows, faults = layout.used_columns(), [], {}
     for row, at in enumerate(filled):
         cells = [""] * layout.width
@@ -95,7 +95,7 @@ def _read_each(block: bytes, layout: Layout) -> Table:
 
 def _object(line: bytes) -> dict[str, Any] | None:
     try:
-        found = json.loads(line.removeprefix(_BOM).decode(errors="replace"), strict=False)
+        found = json.loads(line.removeprefix(BOM_UTF8).decode(errors="replace"), strict=False)
     except (ValueError, RecursionError):
         return None
     return found if isinstance(found, dict) else None

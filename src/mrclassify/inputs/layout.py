@@ -44,13 +44,6 @@ class Layout:
     classes: list[str] = field(default_factory=list)  # if any, other classes are left out
 
     @staticmethod
-    def plain(labelled: bool = True) -> "Layout":
-        """``label<TAB>text``, or bare text."""
-        if labelled:
-            return Layout(label=0, features=[1]).with_usual_header()
-        return Layout("lines", labelled=False, separator="", width=1, features=[0])
-
-    @staticmethod
     def for_job(options: ReadingOptions, kind: str, labelled: bool) -> "Layout":
         """The layout that the options alone describe, for tasks that may never see a header."""
         if options.format not in (None, "tsv", "csv", "lines", "fasttext") or options.max_bad_rows:
@@ -65,7 +58,7 @@ class Layout:
         if options.format == "lines" and labelled:
             raise InputError("--format lines has no labels, which this job needs.")
         if options.format == "fasttext" and not labelled:
-            return replace(Layout.plain(labelled=False), format="fasttext")
+            return Layout("fasttext", labelled=False, separator="", width=1, features=[0])
         label = _position(options.label_column) if options.label_column else None
         row_id = _position(options.id_column) if options.id_column else None
         kept = [_position(column) for column in comma_separated(options.keep_columns)]

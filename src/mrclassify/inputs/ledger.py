@@ -11,14 +11,14 @@ from weakref import WeakKeyDictionary
 
 from mrclassify.errors import InputError
 from mrclassify.files import atomic_write
-from mrclassify.inputs.convert import Parsed, shown
+from mrclassify.inputs.convert import BadRow, Parsed, shown
 from mrclassify.settings.reading import ReadingOptions
 from mrclassify.spreadsheets import as_text
 
 log = logging.getLogger(__name__)
 
 # Inputs that are read with the same options, such as training and test rows, share the named file.
-_LISTED: WeakKeyDictionary[ReadingOptions, list[tuple[str, str, str]]] = WeakKeyDictionary()
+_LISTED: WeakKeyDictionary[ReadingOptions, list[BadRow]] = WeakKeyDictionary()
 
 
 class Ledger:
@@ -28,7 +28,7 @@ class Ledger:
         self.skipped: Counter[str] = Counter()
         self.labels: set[str] = set()
         self._options = options
-        self._bad: dict[int, list[tuple[str, str, str]]] = {}
+        self._bad: dict[int, list[BadRow]] = {}
         self._lock = threading.Lock()
 
     def enter(self, sequence: int, parsed: Parsed) -> None:
@@ -42,7 +42,7 @@ class Ledger:
             self._bad[sequence] = parsed.bad
             if self.skipped["bad rows"] <= limit:
                 return
-            place, cause, content = self._in_order()[limit]
+            place, content, cause = self._in_order()[limit]
         found = f" It reads {shown(content)}." if content and "\ufffd" not in content else ""
         if limit:
             raise InputError(f"{place}: {cause}.{found} That is more bad rows than --max-bad-rows {limit}.")
@@ -60,7 +60,7 @@ class Ledger:
         text = io.StringIO()
         writer = csv.writer(text, delimiter="\t", lineterminator="\n", quoting=csv.QUOTE_ALL)
         writer.writerow(("place", "cause", "row"))
-        writer.writerows(map(as_text, cells) for cells in listed)
+        writer.writerows(map(as_text, (row.place, row.cause, row.content)) for row in listed)
         try:
             with atomic_write(path) as stream:
                 stream.write(text.getvalue().encode(errors="replace"))
@@ -72,5 +72,5 @@ class Ledger:
             "Skipped %s bad %s, listed in %s.", f"{len(bad):,}", "rows" if len(bad) > 1 else "row", path
         )
 
-    def _in_order(self) -> list[tuple[str, str, str]]:
+    def _in_order(self) -> list[BadRow]:
         return [row for sequence in sorted(self._bad) for row in self._bad[sequence]]

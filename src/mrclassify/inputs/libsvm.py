@@ -1,6 +1,7 @@
 """libsvm: ``label index:value ...``, where an absent index means 0."""
 
 import re
+from codecs import BOM_UTF8
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,10 +9,11 @@ import numpy as np
 
 from mrclassify.arrays import Bools, Float64s, Int64s
 from mrclassify.errors import InputError
+from mrclassify.inputs.blocks import blocks
 from mrclassify.inputs.columns import numbered_attributes
+from mrclassify.inputs.convert import SEVERAL_LABELS
 from mrclassify.inputs.layout import Expectation, Layout
 from mrclassify.inputs.limits import BATCH_BYTES, MAX_COLUMNS
-from mrclassify.inputs.lines import blocks
 from mrclassify.inputs.numeric import read_numbers
 from mrclassify.inputs.streams import InputFile
 from mrclassify.inputs.table import Table
@@ -27,8 +29,6 @@ class _Entries(NamedTuple):
 
 
 def settle_libsvm(file: InputFile, layout: Layout, options: ReadingOptions, expect: Expectation) -> Layout:
-    if options.label_column or options.names_columns:
-        raise InputError(f"{file.name}: the libsvm format has no columns to choose. Leave those options out.")
     attributes = list(expect.attributes or ())
     if not attributes:  # only the whole file tells how many there are
         least, most = 1, 1
@@ -65,17 +65,13 @@ def read_libsvm(block: bytes, layout: Layout) -> Table:
     table.faults = dict.fromkeys(rows[~known].tolist(), cause)
     cause = "each entry must be index:value, with rising indices and a finite value. Correct the line"
     table.faults |= dict.fromkeys(rows[~sound].tolist(), cause)
-    if layout.labelled:
-        for row in range(len(table)) if b"," in block else ():
-            if "," in table.cell(row, 0):
-                table.faults[row] = (
-                    "the line has several labels, and a row can have only one. Keep one a line"
-                )
+    if layout.labelled and b"," in block:
+        table.faults |= {row: SEVERAL_LABELS for row in range(len(table)) if "," in table.cell(row, 0)}
     return table
 
 
 def _entries(block: bytes) -> _Entries:
-    block = block.replace("\ufeff".encode(), b" ")
+    block = block.replace(BOM_UTF8, b" ")
     block = re.sub(rb"#[^\r\n]*", b" ", block) if b"#" in block else block
     data = np.frombuffer(bytearray(b"\n%s\n" % block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")), np.uint8)
     gaps = np.flatnonzero((data <= ord(" ")) | (data == ord(":")))

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 # The surest names first: a table with both `label` and `type` is labelled by the former.
 _LABEL_NAMES = (
@@ -16,19 +17,20 @@ _TEXT_NAMES = {
     *("文本", "内容", "正文", "标题", "评论", "句子", "新闻", "內容", "標題", "評論"),
 }
 _ID_NAMES = {"id", "rowid", "docid", "uuid", "编号", "序号"}
-_ROW_NUMBER_NAMES = {
-    "",
-    "unnamed:0",
-    "indexlevel0",
-    "index",
-    "no",
-    "no.",
-}  # the first three from pandas and R
+# The first three are what pandas and R call a saved index.
+_ROW_NUMBER_NAMES = {"", "unnamed:0", "indexlevel0", "index", "no", "no."}
 
 
 def plain_name(name: str) -> str:
     """A name without the differences that typing makes: case, width, spaces and underscores."""
     return re.sub(r"[\s_]|^#", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def columns_named(name: str, header: Sequence[str]) -> list[int]:
+    """The columns that bear a name exactly, or else but for how it is typed."""
+    plain = plain_name(name)
+    exact = [at for at, other in enumerate(header) if other == name]
+    return exact or [at for at, other in enumerate(header) if plain_name(other) == plain]
 
 
 def label_columns(names: dict[int, str], ranks: int = len(_LABEL_NAMES)) -> list[int]:

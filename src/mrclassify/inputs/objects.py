@@ -9,7 +9,7 @@ from mrclassify.arrays import Float64s
 from mrclassify.errors import InputError
 from mrclassify.inputs.columns import numbered_attributes
 from mrclassify.inputs.limits import MAX_DOCUMENT_BYTES
-from mrclassify.inputs.names import plain_name
+from mrclassify.inputs.names import columns_named
 from mrclassify.rows import Rows
 from mrclassify.strings import Strings
 
@@ -110,14 +110,13 @@ def _columns(table: Any, attributes: Sequence[str]) -> Sequence[np.ndarray] | np
 
 
 def _column_for(attribute: str, names: list[Any]) -> Any:
-    found = [name for name in names if str(name) == attribute]
-    found = found or [name for name in names if plain_name(str(name)) == plain_name(attribute)]
+    found = columns_named(attribute, list(map(str, names)))
     if len(found) != 1:
         raise InputError(
             f"The model needs one column named {attribute!r}, but the columns are {_some(names)}. "
             "Rename them, or give an array to match them by position."
         )
-    return found[0]
+    return names[found[0]]
 
 
 def _numbers(column: np.ndarray, name: str) -> Float64s:

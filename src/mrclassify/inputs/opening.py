@@ -2,6 +2,7 @@
 
 import os
 import re
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -10,8 +11,9 @@ from mrclassify.errors import InputError
 from mrclassify.inputs.finding import find_files, tables_among
 from mrclassify.inputs.header import NoRows
 from mrclassify.inputs.layout import Expectation, Layout
+from mrclassify.inputs.line_files import open_lines, read_head
 from mrclassify.inputs.names import label_columns
-from mrclassify.inputs.parts import Part, open_lines, read_head
+from mrclassify.inputs.parts import Part, no_rows
 from mrclassify.inputs.streams import InputFile, RemoteFiles
 from mrclassify.settings.reading import ReadingOptions
 
@@ -48,7 +50,12 @@ class Inputs:
             if first := self._open(self._pending.pop(0), None):
                 self.first: Part = first
                 return
-        raise InputError(f"{self.name}: is empty: it has no rows. Check that it is the right input.")
+        if expect.labelled or expect.kind is None:
+            hidden = ", but for hidden files" if self.skipped["hidden files"] else ""
+            raise InputError(
+                f"{self.name}: is empty{hidden}: it has no rows. Check that it is the right input."
+            )
+        self.first = no_rows(options, expect)
 
     def parts(self) -> Iterator[Part]:
         yield self.first
@@ -137,6 +144,6 @@ class Inputs:
             if binary and re.match(magic, start, re.DOTALL):
                 raise InputError(f"{file.name}: is {advice} first.")
         head = read_head(file, options)
-        if not head.removeprefix("\ufeff".encode()).strip() and (expect.labelled or expect.kind == "numbers"):
+        if not head.removeprefix(BOM_UTF8).strip() and (expect.labelled or expect.kind == "numbers"):
             return None
         return open_lines(file, head, options, expect, like)

@@ -15,7 +15,7 @@ from mrclassify.inputs.columns import Roles
 from mrclassify.inputs.convert import Parsed, to_rows
 from mrclassify.inputs.layout import Expectation, Layout
 from mrclassify.inputs.limits import BATCH_BYTES
-from mrclassify.inputs.names import plain_name
+from mrclassify.inputs.names import columns_named
 from mrclassify.inputs.parts import Part, Task, base_layout
 from mrclassify.inputs.sample import Column
 from mrclassify.inputs.streams import InputFile, seekable
@@ -47,7 +47,7 @@ def rows_from_parquet(file: BinaryIO, layout: Layout) -> Iterator[Rows]:
     with seekable(file) as stream:
         for sequence, task in enumerate(_tasks(name, stream, layout, BATCH_BYTES)):
             parsed = task()
-            for place, cause, _ in parsed.bad:
+            for place, _, cause in parsed.bad:
                 raise InputError(f"{place}: {cause}.")
             if len(parsed.rows):
                 yield replace(parsed.rows, sequence=sequence)
@@ -75,20 +75,19 @@ def _tasks(name: str, stream: BinaryIO, layout: Layout, size: int) -> Iterator[T
             table = table_of({at: batch[stored] for at, stored in used.items()}, len(batch), layout)
         except pa.ArrowException as error:
             raise InputError(f"{name}: each cell must be one text or one number ({error}).") from None
-        parsed = to_rows(table, layout)
-        for row, cause in table.faults.items():
-            cells = (str(column[row].as_py()) for column in batch.columns)
-            parsed.bad.append((f"{name}, row {first + row}", cause, "\t".join(cells)))
-        return parsed
+
+        def locate(row: int) -> tuple[str, str]:
+            return f"{name}, row {first + row}", "\t".join(str(cells[row].as_py()) for cells in batch.columns)
+
+        return to_rows(table, layout, locate)
 
     with _reader(name, stream) as reader:
         stored = reader.schema_arrow.names
-        names = {plain_name(column): column for column in stored} | {column: column for column in stored}
         used: dict[int, str] = {}
         for at in layout.used_columns():
-            used[at] = names.get(layout.names[at], names.get(plain_name(layout.names[at]), ""))
-            if used[at] not in stored:
-                raise InputError(f"{name}: has no {layout.name_of(at)}. Give all files the same columns.")
+            if len(found := columns_named(layout.names[at], stored)) != 1:
+                raise InputError(f"{name}: needs one {layout.name_of(at)}. Give all files the same columns.")
+            used[at] = stored[found[0]]
         groups = map(reader.metadata.row_group, range(reader.num_row_groups))
         widths = [group.total_byte_size / group.num_rows for group in groups if group.num_rows]
         # Repeated texts are stored once, so the stored size can understate a row.

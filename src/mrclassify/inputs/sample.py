@@ -83,6 +83,12 @@ def number_marks(file: str, columns: Sequence[Column], separator: str) -> tuple[
     """The decimal marks that numbers may have, and their thousands mark."""
     cells = [cell for column in columns for cell in column.counts if looks_like_number(cell)]
     commas, points = ([cell for cell in cells if mark in cell] for mark in ",.")
+    grouped = points and all(re.fullmatch(r"[-+−]?[1-9]\d{0,2}\.\d{3}", cell) for cell in points)
+    if separator == ";" and grouped and commas:
+        return ",", "."
+    mixed = any(len({"." in cell for cell in column.present}) > 1 for column in columns)
+    if separator == ";" and grouped and mixed:
+        raise _unclear_mark(file, points[0], "point")
     if not commas:
         return ".," if separator == ";" and not points else ".", ""
     for thousands, decimal in (",.", ".,"):
@@ -92,7 +98,11 @@ def number_marks(file: str, columns: Sequence[Column], separator: str) -> tuple[
         return "." if len(points) > len(commas) else ",", ""
     if points:
         return ".", ","
-    raise InputError(
-        f"{file}: {commas[0]!r} may hold a decimal comma or a thousands mark. "
-        "Save the numbers with decimal points and no thousands marks."
+    raise _unclear_mark(file, commas[0], "comma")
+
+
+def _unclear_mark(file: str, cell: str, mark: str) -> InputError:
+    return InputError(
+        f"{file}: {cell!r} may hold a decimal {mark} or a thousands mark. "
+        "Save the numbers as a comma-separated file, with decimal points and no thousands marks."
     )

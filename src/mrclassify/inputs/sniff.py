@@ -2,6 +2,7 @@
 
 import re
 import statistics
+from codecs import BOM_UTF8
 from collections import Counter
 from dataclasses import replace
 
@@ -29,7 +30,7 @@ _OPENINGS = {
 def format_of(head: bytes, extension: str, expect: Expectation) -> str | None:
     """The format of a file of lines, unless it is one of separated values."""
     for name, opening in _OPENINGS.items():
-        if opening.match(head.removeprefix("\ufeff".encode())) and (name, expect.kind) != ("libsvm", "text"):
+        if opening.match(head.removeprefix(BOM_UTF8)) and (name, expect.kind) != ("libsvm", "text"):
             return name
     return _EXTENSIONS.get(extension)
 
@@ -40,7 +41,12 @@ def settle_separated(
     """The layout of a file of separated values, and the number of lines above its data."""
     is_csv = options.format == "csv" or (options.format is None and extension == ".csv")
     separator = options.separator or _separator(head, is_csv, options, expect)
-    chosen = options.names_columns or options.label_column or options.header
+    named = extension == ".tsv" and names.is_usual(
+        head[:99].decode("utf-8-sig", "replace").partition("\n")[0]
+    )
+    chosen = (
+        options.names_columns or options.label_column or options.header or (named and not expect.labelled)
+    )
     if separator is None and not (is_csv or chosen or expect.labelled or expect.kind == "numbers"):
         return replace(layout, format="lines", separator="", width=1, features=[0]), 0
     if options.format is None:
@@ -119,7 +125,7 @@ def _is_quoted(head: bytes, separator: str | None) -> bool:
         return False
     mark = re.escape(separator.encode())
     cell = rb'(?:"(?:[^"]++|"")*+"|(?:(?!%s)[^"\r\n])*+)' % mark
-    whole = head[: whole_rows(head + b"\n\n.\n", separator, '"')].removeprefix("\ufeff".encode())
+    whole = head[: whole_rows(head + b"\n\n.\n", separator, '"')].removeprefix(BOM_UTF8)
     if not re.fullmatch(rb"(?:%s(?:%s|[\r\n]|$))*+" % (cell, mark), whole):
         return False
     plain, quoted = _rows(whole, separator, ""), _rows(whole, separator, '"')

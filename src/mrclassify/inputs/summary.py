@@ -11,8 +11,11 @@ _FORMAT_NAMES = {
     "fasttext": "fastText",
     "parquet": "Parquet",
     "lines": "lines of text",
+    "xlsx": "a workbook",
+    "libsvm": "libsvm",
+    "folders": "documents",
+    "packed": "packed rows",
 }
-_FORMAT_NAMES |= {"xlsx": "a workbook", "libsvm": "libsvm", "folders": "documents", "packed": "packed rows"}
 
 
 def summarise(name: str, layout: Layout, rows: int, classes: int, skipped: Counter[str]) -> str:
@@ -22,7 +25,9 @@ def summarise(name: str, layout: Layout, rows: int, classes: int, skipped: Count
             form += f" parted by {layout.separator!r}"
         form += " with a header" if layout.names else " with no header"
     facts = [f"Read {amounts(rows, classes)} from {name} as {form}"]
-    if layout.format == "folders" and layout.labelled:
+    if layout.format == "empty":
+        facts = [f"Read 0 rows from {name}, which is empty"]
+    elif layout.format == "folders" and layout.labelled:
         facts.append("labels from the folder names")
     elif layout.format not in ("lines", "folders", "packed", "fasttext", "libsvm"):
         facts.append(", ".join(_roles(layout)))

@@ -64,6 +64,8 @@ class Table:
 
 def cell_text(value: object) -> str:
     """A typed cell as its owner sees it: a spreadsheet's 1 is stored as 1.0."""
+    if isinstance(value, str):
+        return value
     if isinstance(value, float) and (value.is_integer() or math.isnan(value)):
         return "" if math.isnan(value) else f"{value:.0f}"
     return "" if value is None else str(value)

@@ -12,13 +12,11 @@ from mrclassify.inputs.convert import Parsed, to_rows
 from mrclassify.inputs.delimited import SampleRow
 from mrclassify.inputs.header import settle_table
 from mrclassify.inputs.layout import Expectation
-from mrclassify.inputs.names import plain_name
+from mrclassify.inputs.names import columns_named
 from mrclassify.inputs.parts import Part, Task, base_layout
 from mrclassify.inputs.streams import InputFile
 from mrclassify.inputs.table import Table, cell_text
 from mrclassify.settings.reading import ReadingOptions
-
-_BATCH_ROWS = 5000
 
 
 def open_workbook(file: InputFile, options: ReadingOptions, expect: Expectation) -> Part | None:
@@ -31,18 +29,21 @@ def open_workbook(file: InputFile, options: ReadingOptions, expect: Expectation)
     layout, start = settle_table(name, sample, base_layout("xlsx", options, expect), options, expect)
     layout = replace(layout, preamble=["\t".join(row.cells) for row in sample if row.line < start])
 
-    def parse(first: int) -> Parsed:
-        rows = [list(map(cell_text, row)) for row in cells[first : first + _BATCH_ROWS]]
+    def parse(first: int, count: int) -> Parsed:
+        rows = [list(map(cell_text, row)) for row in cells[first : first + count]]
         filled = [at for at, row in enumerate(rows) if any(map(str.strip, row)) or layout.width == 1]
         table = Table.of([rows[at][: layout.width] for at in filled], layout.width)
         table.blank_rows = len(rows) - len(filled)
-        parsed = to_rows(table, layout)
-        for row, cause in table.faults.items():
-            parsed.bad.append((f"{name}, row {first + filled[row] + 1}", cause, "\t".join(rows[filled[row]])))
-        return parsed
+        return to_rows(
+            table,
+            layout,
+            lambda row: (f"{name}, row {first + filled[row] + 1}", "\t".join(rows[filled[row]])),
+        )
 
     def tasks(size: int) -> Iterator[Task]:
-        return (functools.partial(parse, first) for first in range(start, len(cells), _BATCH_ROWS))
+        row_bytes = sum(len(cell) + 8 for row in sample for cell in row.cells) // len(sample)
+        count = 1 + size // row_bytes
+        return (functools.partial(parse, first, count) for first in range(start, len(cells), count))
 
     return Part(layout, tasks)
 
@@ -59,7 +60,7 @@ def _sheet(file: InputFile, wanted: str | None) -> tuple[str, list[list[Any]]]:
         if wanted is None:
             names = [sheet.name for sheet in sheets if sheet.visible == calamine.SheetVisibleEnum.Visible]
         else:
-            names = [sheet.name for sheet in sheets if plain_name(sheet.name) == plain_name(wanted)]
+            names = [book.sheet_names[at] for at in columns_named(wanted, book.sheet_names)]
             names = names or [sheet.name for number, sheet in enumerate(sheets, 1) if str(number) == wanted]
         if not names:
             raise InputError(f"{file.name}: has no sheet {wanted!r}; it has {str(book.sheet_names)[1:-1]}.")
