@@ -86,7 +86,9 @@ def test_leaving_a_row_out_is_training_without_it():
         np.testing.assert_allclose(left_out[at], retrained[0], atol=1e-4)
 
 
-@pytest.mark.parametrize(("count", "attributes"), [(1, 1), (5, 2), (3000, 1), (3000, 3), (2500, 21)])
+@pytest.mark.parametrize(
+    ("count", "attributes"), [(1, 1), (5, 2), (3000, 1), (3000, 3), (2500, 21), (900, 90)]
+)
 def test_the_tree_finds_what_brute_force_finds(count, attributes):
     random = np.random.default_rng(count)
     points = random.integers(-9, 9, (count, attributes)).astype(np.float32)  # exact sums, and many ties

@@ -18,9 +18,10 @@ from mrclassify.kernels import kernel, subkernel
 from mrclassify.settings.grid import GridSettings
 from mrclassify.stats.cells import Grid
 from mrclassify.stats.distinct_rows import DistinctRows
-from mrclassify.stats.moments import CellMoments
+from mrclassify.stats.moments import COMPONENT_BITS, CellMoments
 
 _NEGLIGIBLE = 20.0  # a term this far below its class's largest is not worked out to the end
+_PACKET = 32  # rows of one cell are scored together, so that a Gaussian is fetched once for them all
 
 
 class _Cells(NamedTuple):
@@ -82,19 +83,16 @@ class CellMixture:
         return self._run(rows.values, own, facts, np.empty(0), depth)
 
     def _sort_keys(self, cells: Int64s, class_ids: Int32s, components: Int32s) -> Int64s:
-        return (
-            np.searchsorted(self._moments.cells, cells) * len(self._classes) + class_ids << 8
-        ) + components
+        groups = np.searchsorted(self._moments.cells, cells) * len(self._classes) + class_ids
+        return (groups << COMPONENT_BITS) + components
 
     def _run(self, values: Float64s, own: Int64s, facts: Float64s, terms: Float64s, depth: float) -> Float64s:
         homes = self._grid.cells_of(values)
         sums = np.zeros((len(values), len(self._classes)))
-        largest = np.full(sums.shape, -np.inf)
-        near, gaps = np.empty((len(self._moments), 2), np.int64), np.empty(values.shape[1])
+        tops, largest = np.full(len(values), -np.inf), np.full(sums.shape, -np.inf)
+        home, near = np.empty(len(self._grid.sizes), np.int64), np.empty((len(self._moments), 2), np.int64)
         queries = self._grid.scaling.apply(values), homes, np.argsort(homes), own, facts, depth
-        _infer(
-            self._cells, *queries, np.empty(len(self._grid.sizes), np.int64), near, gaps, largest, sums, terms
-        )
+        _infer(self._cells, *queries, home, near, np.empty(values.shape[1]), tops, largest, sums, terms)
         return largest + np.log(np.maximum(sums, 1))
 
 
@@ -172,47 +170,54 @@ def _infer(
     home: Int64s,
     near: Int64s,
     gaps: Float64s,
+    tops: Float64s,
     largest: Float64s,
     sums: Float64s,
     terms: Float64s,
 ) -> None:
-    """Each class's largest term, and the sum of its terms relative to that one."""
+    """Each row's largest term, each class's, and the sum of a class's terms relative to that one."""
     factors, class_ids, log_distances = cells.factors, cells.class_ids, cells.log_distances
-    current, found, size = -1, 0, len(gaps)
-    for row in order:
-        if homes[row] != current:
-            current = homes[row]
+    current, found, stop, size = -1, 0, 0, len(gaps)
+    while stop < len(order):
+        if homes[order[stop]] != current:
+            current = homes[order[stop]]
             found = _neighbours(cells, current, home, near)
-        top = -np.inf
+        begin = stop
+        while stop < min(begin + _PACKET, len(order)) and homes[order[stop]] == current:
+            stop += 1
         for place in range(found):
             component = np.uint64(near[place, 0])
-            label, is_own = class_ids[component], near[place, 0] == own[row]
-            term = factors[component, 0] - log_distances[near[place, 1]]
-            enough = np.inf if is_own else 2 * (term - max(largest[row, label] - _NEGLIGIBLE, top - depth))
-            # The squared Mahalanobis distance by forward substitution, for as long as the term can matter.
-            distance, start = 0.0, 1 + size
-            for first in range(size):
-                gap = scaled[row, first] - factors[component, np.uint64(1 + first)]
-                if first:
-                    gap += gaps[first]
-                whitened = gap * factors[component, np.uint64(start)]
-                distance += whitened * whitened
+            label = np.uint64(class_ids[component])
+            peak = factors[component, 0] - log_distances[near[place, 1]]
+            for member in range(begin, stop):
+                row = np.uint64(order[np.uint64(member)])
+                is_own = np.uint64(own[row]) == component
+                least = max(largest[row, label] - _NEGLIGIBLE, tops[row] - depth)
+                enough = np.inf if is_own else 2 * (peak - least)
+                # The squared Mahalanobis distance by forward substitution, while the term can still matter.
+                distance, start = 0.0, 1 + size
+                for first in range(size):
+                    gap = scaled[row, first] - factors[component, np.uint64(1 + first)]
+                    if first:
+                        gap += gaps[first]
+                    whitened = gap * factors[component, np.uint64(start)]
+                    distance += whitened * whitened
+                    if distance > enough:
+                        break
+                    for offset in range(1, size - first):
+                        earlier = gaps[np.uint64(first + offset)] if first else 0.0
+                        step = whitened * factors[component, np.uint64(start + offset)]
+                        gaps[np.uint64(first + offset)] = earlier - step
+                    start += size - first
                 if distance > enough:
-                    break
-                for offset in range(1, size - first):
-                    earlier = gaps[np.uint64(first + offset)] if first else 0.0
-                    step = whitened * factors[component, np.uint64(start + offset)]
-                    gaps[np.uint64(first + offset)] = earlier - step
-                start += size - first
-            if distance > enough:
-                continue
-            term += _term_without(distance, facts[row], size) if is_own else -distance / 2
-            if len(terms):
-                terms[component] = term
-            if term > largest[row, label]:
-                if sums[row, label]:
-                    sums[row, label] *= math.exp(largest[row, label] - term)
-                sums[row, label] += 1
-                largest[row, label], top = term, max(top, term)
-            elif term > -np.inf:
-                sums[row, label] += math.exp(term - largest[row, label])
+                    continue
+                term = peak + (_term_without(distance, facts[row], size) if is_own else -distance / 2)
+                if len(terms):
+                    terms[component] = term
+                if term > largest[row, label]:
+                    if sums[row, label]:
+                        sums[row, label] *= math.exp(largest[row, label] - term)
+                    sums[row, label] += 1
+                    largest[row, label], tops[row] = term, max(tops[row], term)
+                elif term > -np.inf:
+                    sums[row, label] += math.exp(term - largest[row, label])

@@ -156,10 +156,12 @@ class _Trial:
         )
         information = np.maximum(self._partitioner.information, 0)
         relevance = np.sqrt(information / (information.max() or 1) + 1e-3)
-        matrices = {"standardised": np.diag(standard), "weighted": np.diag(standard * relevance)}
+        # The weightiest first, so that a search can give up on a row early.
+        weighted = np.diag(standard * relevance)[:, np.argsort(-relevance.round(9), kind="stable")]
+        matrices = {"standardised": np.diag(standard), "weighted": weighted, "whitened": whitening}
         return [
             Metric(f"{scale}, {name}", scaling, np.ascontiguousarray(matrix))
-            for name, matrix in {**matrices, "whitened": whitening}.items()
+            for name, matrix in matrices.items()
         ]
 
     def _hear(self, voters: Sequence[Voter]) -> list[Verdict]:

@@ -6,6 +6,7 @@ from mrclassify.arrays import Float32s, Int32s, Int64s
 from mrclassify.kernels import kernel, subkernel
 
 _PACKET = 32  # nearby queries walk the tree together, so that a leaf is fetched once for them all
+_STRETCH = 24  # attributes summed between looks at which points are still near enough
 _SLACK = np.float32(1 - 1e-4)  # rounding must never put a box farther off than a point in it
 
 
@@ -98,24 +99,38 @@ def _build(
 
 
 @subkernel
+def _squares(leaf: Float32s, column: int, place: int, a: float, b: float, c: float, d: float) -> float:
+    """Four attributes at a time, which spares most stores."""
+    first = (leaf[column, place] - a) ** 2 + (leaf[column + 1, place] - b) ** 2
+    return first + (leaf[column + 2, place] - c) ** 2 + (leaf[column + 3, place] - d) ** 2
+
+
+@subkernel
 def _visit(
     query: Float32s, leaf: Float32s, points: Int32s, sums: Float32s, found: Int32s, best: Float32s
 ) -> None:
+    """Sums for all points while many are still near enough, then for those that are, one by one."""
     for place in range(len(sums)):
         sums[place] = 0
-    for column in range(0, len(query), 4):  # four at a time spares most stores
-        a, b, c, d = query[column], query[column + 1], query[column + 2], query[column + 3]
+    last, done, nearer = len(best) - 1, 0, len(sums)
+    worst = best[last]
+    while done < len(query) and nearer * 16 > len(sums):
+        for column in range(done, min(done + _STRETCH, len(query)), 4):
+            a, b, c, d = query[column], query[column + 1], query[column + 2], query[column + 3]
+            for place in range(len(sums)):
+                sums[place] += _squares(leaf, column, place, a, b, c, d)
+        done, nearer = done + _STRETCH, 0
         for place in range(len(sums)):
-            first = (leaf[column, place] - a) ** 2 + (leaf[column + 1, place] - b) ** 2
-            sums[place] += first + (leaf[column + 2, place] - c) ** 2 + (leaf[column + 3, place] - d) ** 2
-    last = len(best) - 1
-    worst, nearer = best[last], 0
-    for place in range(len(sums)):
-        nearer += sums[place] <= worst
+            nearer += sums[place] <= worst
     place = 0
     while nearer:
         distance = sums[place]
         if distance <= worst:
+            for column in range(done, len(query), 4):
+                a, b, c, d = query[column], query[column + 1], query[column + 2], query[column + 3]
+                distance += _squares(leaf, column, place, a, b, c, d)
+                if distance > worst:
+                    break
             nearer, rank = nearer - 1, last + 1
             while distance < np.inf and rank:
                 if best[rank - 1] < distance or (
@@ -196,15 +211,5 @@ def _search(
     distances: Float32s,
 ) -> None:
     for start in range(0, len(rows), _PACKET):
-        _walk(
-            queries,
-            homes,
-            rows[start : start + _PACKET],
-            order,
-            boxes,
-            leaves,
-            packet,
-            sums,
-            found,
-            distances,
-        )
+        members = rows[start : start + _PACKET]
+        _walk(queries, homes, members, order, boxes, leaves, packet, sums, found, distances)

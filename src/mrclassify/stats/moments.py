@@ -16,7 +16,7 @@ from mrclassify.stats.cells import Grid
 from mrclassify.stats.distinct_rows import DistinctRows, join_labels, piece_indices
 from mrclassify.stats.hashes import run_starts
 
-_COMPONENT_BITS = 8
+COMPONENT_BITS = 8
 
 
 def moment_width(attributes: int) -> int:
@@ -113,7 +113,7 @@ class MomentAccumulator:
         """Yields the table's contents whenever it is full."""
         codes = np.array([self._codes.setdefault(name, len(self._codes)) for name in labels.names], np.int64)
         cells = self._grid.cells_of(values)
-        tags = (codes << _COMPONENT_BITS)[labels.codes] + self._grid.components_of(scaled, cells, labels)
+        tags = (codes << COMPONENT_BITS)[labels.codes] + self._grid.components_of(scaled, cells, labels)
         places, gaps, start = np.empty(len(cells), np.int64), np.empty(scaled.shape[1]), 0
         while start < len(cells):
             stop, self._used = _place(cells, tags, start, self._slots, self._keys, self._used, places)
@@ -124,8 +124,8 @@ class MomentAccumulator:
 
     def flush(self) -> CellMoments:
         cells, tags = self._keys[: self._used].T
-        labels = Labels(list(self._codes), (tags >> _COMPONENT_BITS).astype(np.int32))
-        components = (tags % (1 << _COMPONENT_BITS)).astype(np.int32)
+        labels = Labels(list(self._codes), (tags >> COMPONENT_BITS).astype(np.int32))
+        components = (tags % (1 << COMPONENT_BITS)).astype(np.int32)
         moments = CellMoments(self._number, cells.copy(), labels, components, self._table[: self._used])
         self._clear()
         return moments
