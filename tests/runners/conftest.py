@@ -1,5 +1,8 @@
+import json
 import os
 import socket
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -7,6 +10,17 @@ import pytest
 @pytest.fixture(autouse=True)
 def no_personal_configuration(monkeypatch):
     monkeypatch.setenv("MRJOB_CONF", os.devnull)
+
+
+@pytest.fixture
+def hdfs(cli, tmp_path, monkeypatch):
+    """The URI of the folder `hdfs`, behind a stand-in for `hadoop fs`. tests/cluster has the real one."""
+    client = [sys.executable, "-S", str(Path(__file__).with_name("hadoop_fs.py"))]
+    Path("hadoop.conf").write_text(json.dumps({"runners": {"hadoop": {"hadoop_bin": client}}}))
+    monkeypatch.setenv("MRJOB_CONF", str(tmp_path / "hadoop.conf"))
+    monkeypatch.setenv("FS_CALLS", str(tmp_path / "calls"))
+    Path("hdfs").mkdir()
+    return f"hdfs://{tmp_path}/hdfs"
 
 
 @pytest.fixture

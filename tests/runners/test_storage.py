@@ -7,9 +7,11 @@ from pathlib import Path
 import pytest
 from support import corpus, write_tsv
 
+from mrclassify import InputError
 from mrclassify.runners.in_place import input_paths
+from mrclassify.runners.paths import literal
 from mrclassify.runners.storage import Storage
-from mrclassify.runners.store import Disk, literal
+from mrclassify.runners.store import Disk
 from mrclassify.settings.running import RunOptions
 
 NEW = "id\ttext\n" + "".join(f"r{row}\t{text}\n" for row, (_, text) in enumerate(corpus(50, seed=1)))
@@ -77,6 +79,48 @@ def test_a_failed_run_leaves_the_old_predictions(cli, bucket, monkeypatch):
     assert bucket.files("out") == {key: content for key, content in before.items() if key != "new.tsv"}
 
 
+@pytest.mark.parametrize("name", [".git/config", "_posts/first.md", "part-one.docx", "part-1/notes.txt"])
+def test_overwrite_spares_what_only_looks_like_a_jobs_output(cli, name):
+    (kept := Path("out", name)).parent.mkdir(parents=True)
+    kept.touch()
+    assert "something else" in cli.refuses(*PREDICT, "--output", "out", "--overwrite")
+    assert kept.exists()
+
+
+def test_a_local_input_is_known_inside_a_folder_and_behind_a_link(cli):
+    Path("table/day=1").mkdir(parents=True)
+    Path("table/day=1/part-0").symlink_to(Path("train.tsv").absolute())
+    for flags in (
+        ["--output", "table/day=1", "--overwrite"],
+        ["--output", "o", "--bad-rows-file", "train.tsv"],
+    ):
+        assert "also an input" in cli.refuses("pack", "table", *flags)
+
+
+def test_a_folder_that_appears_during_a_run_is_not_replaced_unasked():
+    with (
+        pytest.raises(InputError, match="--overwrite"),
+        Storage(RunOptions()).replacing("out", False) as draft,
+    ):
+        for folder in (draft, "out"):
+            Path(folder).mkdir()
+            Path(folder, "part-0").write_text(folder)
+    assert Path("out/part-0").read_text() == "out" and not os.path.exists(draft)
+
+
+def test_two_runs_parts_in_one_s3_folder_are_not_marked_as_a_success(cli, bucket, monkeypatch):
+    from boto3.s3 import inject
+
+    def beside_another_run(*arguments, copy=inject.copy, **keywords):
+        bucket.put("out/part-00000-other", "row\n")
+        bucket.put("out/_SUCCESS", "")
+        return copy(*arguments, **keywords)
+
+    monkeypatch.setattr(inject, "copy", beside_another_run)
+    cli(*PREDICT, "--output", "s3://data/out", status=1)
+    assert "another run" in cli.err and "out/_SUCCESS" not in bucket.files()
+
+
 def test_a_failed_rename_puts_the_old_folder_back():
     Path("out").mkdir()
     Path("out/part-0").write_text("old")
@@ -94,7 +138,12 @@ def test_a_failed_rename_puts_the_old_folder_back():
             "--id-column or --keep-columns",
         ),
         ([*PREDICT, "--output", "out", "--json"], "leave out --json"),
-        ([*PREDICT, "--output", "s3://data", "--overwrite"], "name a folder"),
+        ([*PREDICT, "--output", "s3://other", "--overwrite"], "name a folder"),
+        (["pack", "s3://data/table", "--output", "s3://data/table/day=1", "--overwrite"], "also an input"),
+        (["pack", "s3://data/t*/day=?", "--output", "s3://data/table/day=1", "--overwrite"], "also an input"),
+        (["train", "s3://data/table", "--model", "s3://data/table/day=1/part-0"], "also an input"),
+        (["train", "train.tsv", "--model", "m", "--bad-rows-file", "s3://data/bad"], "on this machine"),
+        (["train", "train.tsv", "--model", "m", "--stages", "s3://data/stages"], "on this machine"),
         ([*PREDICT, "--output", ".", "--overwrite"], "also an input"),
         ([*PREDICT, "--output", "s3://data/new.tsv", "--overwrite"], "also an input"),
         ([*PREDICT, "--output", "s3://data/table", "--overwrite"], "table/day=1/part-0 is something else"),

@@ -5,8 +5,8 @@ import logging
 
 from mrclassify.errors import InputError
 from mrclassify.runners.bundle import write_bundle
+from mrclassify.runners.paths import is_uri
 from mrclassify.runners.storage import Storage
-from mrclassify.runners.store import is_uri
 from mrclassify.settings.running import RunOptions
 
 log = logging.getLogger(__name__)
@@ -18,6 +18,6 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError(
             f"--output {output}: give a local name that ends in .tar.gz, by which Hadoop unpacks it."
         )
-    Storage(RunOptions()).check_writable(output, "--output", [])
+    Storage(RunOptions()).check_writable(output, "--output")
     needs = write_bundle(output, arguments.with_python)
     log.info("Wrote %s, for --bundle. The nodes need %s.", output, needs)

@@ -13,7 +13,6 @@ from mrclassify.stats.evaluation import Evaluation
 
 def run(arguments: argparse.Namespace) -> None:
     session = Session(arguments)
-    session.check_writable(arguments.report, "--report", arguments.model)
     model = session.storage.load_model(arguments.model)
     source = session.source(expectation_of(model, labelled=True))
     with session.runner() as runner:

@@ -16,7 +16,7 @@ def run(arguments: argparse.Namespace) -> None:
     session = Session(arguments)
     source = session.source(Expectation(labelled=not arguments.unlabelled))
     with (
-        session.storage.replacing(arguments.output, arguments.overwrite, arguments.inputs) as draft,
+        session.storage.replacing(arguments.output, arguments.overwrite) as draft,
         new_folder(session.storage.store(draft), draft) as folder,
     ):
         parts = pack(source, folder, arguments.part_mb << 20)

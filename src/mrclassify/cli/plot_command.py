@@ -19,7 +19,7 @@ def run(arguments: argparse.Namespace) -> None:
     if format not in ("png", "svg", "pdf") or "://" in arguments.output:
         raise InputError(f"--output is {arguments.output!r}; give a local file ending in .png, .svg or .pdf.")
     storage = Session(arguments).storage
-    storage.check_writable(arguments.output, "--output", [arguments.model])
+    storage.check_writable(arguments.output, "--output")
     model = storage.load_model(arguments.model)
     if not isinstance(model, GridModel):
         raise InputError(f"{arguments.model} classifies text; plot takes a model of a table of numbers.")

@@ -14,7 +14,7 @@ from mrclassify.outputs.prediction_files import WRITERS, grouped_by_class, numbe
 from mrclassify.outputs.predictions import PredictionTable, tsv_lines
 from mrclassify.pipelines.scoring import expectation_of, predict, run_testing_job
 from mrclassify.runners.folder import new_folder, write_parts
-from mrclassify.runners.store import is_uri
+from mrclassify.runners.paths import is_uri
 from mrclassify.settings.option import check, given
 from mrclassify.settings.predicting import PredictionOptions
 
@@ -35,7 +35,8 @@ def run(arguments: argparse.Namespace) -> None:
         _predict_into_folder(session, model, source, options)
         return
     write = writer_for(output, arguments.json)
-    session.check_writable(output, "--output", arguments.model)
+    if output:
+        session.storage.check_writable(output, "--output")
     table = PredictionTable(model.classes, options, source.kept_columns)
     with session.runner() as runner:
         batches = numbered_columns(table, predict(model, source, runner, options))
@@ -57,9 +58,8 @@ def _predict_into_folder(session: Session, model: Model, source: Source, options
             "Rows of remote input have no numbers to match predictions by. Add --id-column or --keep-columns."
         )
     table = PredictionTable(model.classes, options, source.kept_columns)
-    inputs = [*arguments.inputs, arguments.model]
     with (
-        storage.replacing(arguments.output, arguments.overwrite, inputs) as draft,
+        storage.replacing(arguments.output, arguments.overwrite) as draft,
         session.runner() as runner,
     ):
         if writer := runner.writing_to(draft):

@@ -7,13 +7,14 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from mrclassify.cli.clashes import refuse_clashes
+from mrclassify.cli.clashes import refuse_clashes, written_by
 from mrclassify.cli.progress import show_progress
+from mrclassify.errors import InputError
 from mrclassify.inputs.source import Expectation, Source, open_source
 from mrclassify.runners.base import Runner
 from mrclassify.runners.choose import open_runner
+from mrclassify.runners.paths import is_uri
 from mrclassify.runners.storage import Storage
-from mrclassify.runners.store import is_uri
 from mrclassify.settings.option import check, given
 from mrclassify.settings.reading import ReadingOptions
 from mrclassify.settings.resolve import required_kind, resolve
@@ -28,16 +29,16 @@ class Session:
         self.running = RunOptions(**given(arguments, RunOptions))
         check(self.reading)
         check(self.running)
-        refuse_clashes(arguments)
         self.storage = Storage(self.running)
-        self.check_writable(self.reading.bad_rows_file, "--bad-rows-file")
+        refuse_clashes(arguments, self.storage)
+        self._check_writable()
 
     def runner(self) -> Runner:
         return open_runner(self.running, show_progress)
 
     def source(self, expect: Expectation, inputs: Sequence[str] | None = None, **reading: Any) -> Source:
         options = dataclasses.replace(self.reading, **reading)
-        return open_source(inputs or self.arguments.inputs, options, expect, self.storage.remote)
+        return open_source(inputs or self.arguments.inputs, options, expect, self.storage)
 
     def training_input(self, **defaults: Any) -> tuple[Source, Settings]:
         """The method decides what kind of input to expect, or else the input decides the method."""
@@ -59,10 +60,14 @@ class Session:
             classes = labels.names if labels else None
             self.source(Expectation(True, settings.kind, training.attributes or None, classes), tests)
 
-    def check_writable(self, path: str | None, flag: str, *also_read: str) -> None:
-        if path is not None:
-            read = [*self.arguments.inputs, *(getattr(self.arguments, "test", None) or []), *also_read]
-            self.storage.check_writable(path, flag, read)
+    def _check_writable(self) -> None:
+        for flag, path in written_by(self.arguments):
+            if flag == "--output" and self.arguments.command != "update":
+                continue  # the command knows whether it is a file or a folder
+            if is_uri(path) and flag not in ("--model", "--output"):
+                raise InputError(f"{flag} takes a path on this machine, not a URI.")
+            if flag != "--stages":  # whose folder is made when it is needed
+                self.storage.check_writable(path, flag)
 
 
 def print_json(value: Any) -> None:

@@ -69,5 +69,3 @@ def _check_flags(session: Session) -> None:
             raise InputError(f"{flag} needs rows to test on; add --test INPUT or --holdout 0.2.")
     if arguments.stages and Path(arguments.stages).exists() and not Path(arguments.stages).is_dir():
         raise InputError(f"--stages {arguments.stages} is a file; name a folder.")
-    session.check_writable(arguments.model, "--model")
-    session.check_writable(arguments.report, "--report", arguments.model)

@@ -14,7 +14,6 @@ def run(arguments: argparse.Namespace) -> None:
     session = Session(arguments)
     output = arguments.output or arguments.model
     model = session.storage.load_model(arguments.model)
-    session.check_writable(output, "--output" if arguments.output else "--model")
     source = session.source(expectation_of(model, labelled=True))
     with session.runner() as runner:
         updated = update(model, source, runner)

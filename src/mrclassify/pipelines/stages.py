@@ -23,12 +23,15 @@ from mrclassify.stats.term_statistics import TermStatistics
 
 Lines = Iterator[tuple[Any, ...]]
 
+STAGE_FILES = ("totalnews.tsv", "wordcount.tsv", "CHI.tsv", "TF-IDF.tsv", "weight.tsv")
+
 
 def write_stages(
     source: Source, settings: Settings, runner: Runner, folder: Path, holdout: Holdout | None
 ) -> None:
     """Runs the stages again one by one, since training fuses them. Every row passes through the driver."""
     folder.mkdir(parents=True, exist_ok=True)
+    totalnews, wordcount, chi, tf_idf, weight = (folder / name for name in STAGE_FILES)
     tokens = prepare(source, settings, runner)
     counted = count_all_terms(tokens, settings, runner)
     assert counted is not None
@@ -57,15 +60,15 @@ def write_stages(
                     " ".join(f"{texts[term]}:{weight:.6g}" for term, weight in pairs),
                 )
 
-    _write(folder / "totalnews.tsv", ("label", "words"), documents())
-    _write(folder / "wordcount.tsv", ("label", "term", "count"), _by_entry(counted, counted.term_counts))
+    _write(totalnews, ("label", "words"), documents())
+    _write(wordcount, ("label", "term", "count"), _by_entry(counted, counted.term_counts))
     if settings.select != "none":
         scores = ((*term[:3], math.sqrt(term.score)) for term in ranked_terms(vocabulary, settings))
-        _write(folder / "CHI.tsv", ("label", "term", "score", "root"), scores)
+        _write(chi, ("label", "term", "score", "root"), scores)
     else:
-        (folder / "CHI.tsv").unlink(missing_ok=True)  # an earlier run's
-    _write(folder / "TF-IDF.tsv", ("label", "weights"), weighted_documents())
-    _write(folder / "weight.tsv", ("label", "term", "weight"), _by_entry(vocabulary, entry_sums / unit))
+        chi.unlink(missing_ok=True)  # an earlier run's
+    _write(tf_idf, ("label", "weights"), weighted_documents())
+    _write(weight, ("label", "term", "weight"), _by_entry(vocabulary, entry_sums / unit))
 
 
 def _by_entry(statistics: TermStatistics, values: np.ndarray) -> Lines:

@@ -10,7 +10,8 @@ from typing import Any
 
 from mrclassify import wire
 from mrclassify.errors import JobError
-from mrclassify.runners.store import SUCCESS, Store, is_uri
+from mrclassify.runners.paths import is_uri
+from mrclassify.runners.store import SUCCESS, Store
 
 PART_BYTES = 256 << 20
 

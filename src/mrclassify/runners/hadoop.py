@@ -10,8 +10,8 @@ from mrjob.hadoop import HadoopJobRunner, fully_qualify_hdfs_path
 from mrclassify.errors import InputError
 from mrclassify.runners.configuration import hadoop_command
 from mrclassify.runners.mapreduce import Launch
+from mrclassify.runners.paths import is_uri
 from mrclassify.runners.processes import ONE_TEXT, running, stop
-from mrclassify.runners.store import is_uri
 from mrclassify.runners.streaming import REDUCE_MB, StreamingRunner, StreamingSteps, container_mb
 
 log = logging.getLogger(__name__)

@@ -4,6 +4,7 @@ import contextlib
 import errno
 import functools
 import io
+import logging
 import re
 import subprocess
 import tempfile
@@ -14,19 +15,24 @@ from typing import BinaryIO
 from mrclassify.inputs.limits import BATCH_BYTES
 from mrclassify.inputs.source import RemoteFile
 from mrclassify.runners.configuration import hadoop_command
+from mrclassify.runners.paths import hidden_beside, literal
 from mrclassify.runners.processes import running
-from mrclassify.runners.store import RenamingStore, literal, stream_of
+from mrclassify.runners.store import RenamingStore, stream_of
 from mrclassify.settings.running import RunOptions
+
+log = logging.getLogger(__name__)
 
 _FILE = re.compile(r"^-\S+ .*? (\d+) (\d{4}-\d\d-\d\d \d\d:\d\d) (.*)$", re.MULTILINE)
 _HEAD_BYTES = BATCH_BYTES + (1 << 20)
+_ERRORS = {"No such file or directory": errno.ENOENT, "File exists": errno.EEXIST}
 
 
 class Hdfs(RenamingStore):
     def __init__(self, options: RunOptions) -> None:
         self._hadoop = hadoop_command(options)
         self._needs_exact_times = options.work_dir is not None
-        self._head: tuple[str, bytes] = ("", b"")
+        # A file is opened several times while its layout is settled, and several files at once.
+        self._head = functools.lru_cache(24)(self._read_head)
 
     def list(self, path: str) -> Sequence[RemoteFile]:
         return self._listing(literal(path))
@@ -54,13 +60,39 @@ class Hdfs(RenamingStore):
             yield from stream
 
     def put(self, local: Path, path: str) -> None:
-        self._head = ("", b"")
         put = functools.partial(self._text, "-put", "-f", local.absolute().as_uri(), path)
         try:
             put()
         except FileNotFoundError:
             self._text("-mkdir", "-p", path.rpartition("/")[0])
             put()
+
+    def replace_file(self, local: Path, path: str) -> None:
+        """``-mv`` does not overwrite, and ``-put -f`` deletes first, so the old file is moved aside."""
+        draft, previous = hidden_beside(path), _previous(path)
+        try:
+            self.put(local, draft)
+            try:
+                self._swap(draft, path, previous)
+            except FileExistsError:  # so ``path`` is whole, and ``previous`` is left from another run
+                self.remove(previous)
+                self._swap(draft, path, previous)
+        except BaseException:
+            with contextlib.suppress(OSError):
+                self.remove(draft)
+            raise
+
+    def get(self, path: str, local: Path) -> None:
+        def fetch(name: str) -> None:
+            with open(local, "wb") as copy:
+                copy.writelines(self._output("-cat", literal(name)))
+
+        with contextlib.suppress(FileNotFoundError):
+            return fetch(path)
+        with contextlib.suppress(FileNotFoundError):
+            fetch(_previous(path))
+            return log.warning("%s is being replaced, or that was cut off. Using %s.", path, _previous(path))
+        return fetch(path)  # a replacement may have ended between the two
 
     def remove(self, *paths: str) -> None:
         self._text("-rm", "-R", "-f", "-skipTrash", *map(literal, paths))
@@ -75,31 +107,34 @@ class Hdfs(RenamingStore):
         found = _FILE.findall(listing.getvalue().decode(errors="replace"))
         return sorted(RemoteFile(uri, int(size), time) for size, time, uri in found)
 
-    def _content(self, path: str) -> Generator[bytes, None, None]:
-        """A file is opened several times while its layout is settled, so the last one's head is kept."""
-        head = self._head[1] if self._head[0] == path else None
-        if head is not None:
-            yield head
-            if len(head) < _HEAD_BYTES:
-                return
+    def _read_head(self, path: str) -> bytes:
         with stream_of(self._output("-cat", literal(path))) as stream:
-            self._head = path, stream.read(_HEAD_BYTES)
-            if head is None:
-                yield self._head[1]
-            yield from iter(functools.partial(stream.read, 1 << 20), b"")
+            return stream.read(_HEAD_BYTES)
+
+    def _content(self, path: str) -> Generator[bytes, None, None]:
+        yield (head := self._head(path))
+        if len(head) == _HEAD_BYTES:
+            with stream_of(self._output("-cat", literal(path))) as stream:
+                stream.read(_HEAD_BYTES)
+                yield from iter(functools.partial(stream.read, 1 << 20), b"")
 
     def _text(self, *arguments: str) -> str:
         return b"".join(self._output(*arguments)).decode(errors="replace")
 
     def _output(self, *arguments: str) -> Generator[bytes, None, None]:
         command = [*self._hadoop, "fs", *arguments]
-        with tempfile.TemporaryFile() as log, running(command, stdout=subprocess.PIPE, stderr=log) as process:
+        with tempfile.TemporaryFile() as err, running(command, stdout=subprocess.PIPE, stderr=err) as process:
             assert process.stdout is not None
             yield from iter(functools.partial(process.stdout.read, 1 << 20), b"")
             if process.wait():
-                log.seek(0)
-                said = log.read().decode(errors="replace").strip()
+                err.seek(0)
+                said = err.read().decode(errors="replace").strip()
                 reason = re.search(rf"^-?{arguments[0][1:]}: (.*)", said, re.MULTILINE)
                 cause = reason[1] if reason else said.rpartition("\n")[2]
-                number = errno.ENOENT if "No such file or directory" in cause else errno.EIO
+                number = next((_ERRORS[words] for words in _ERRORS if words in cause), errno.EIO)
                 raise OSError(number, f"hadoop fs {arguments[0]}: {cause}")
+
+
+def _previous(path: str) -> str:
+    folder, _, name = path.rpartition("/")
+    return f"{folder}/_{name}.previous"

@@ -6,8 +6,8 @@ import re
 from pathlib import Path
 
 from mrclassify.runners.folder import PART_BYTES
+from mrclassify.runners.paths import literal
 from mrclassify.runners.storage import Storage
-from mrclassify.runners.store import literal
 
 _MAX_NAME_CHARACTERS = 4000  # an EMR step's arguments may have 10,240 in all
 

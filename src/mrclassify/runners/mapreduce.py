@@ -23,9 +23,9 @@ from mrclassify.runners.base import Dataset, Progress, Runner
 from mrclassify.runners.configuration import configuration, hadoop_command, properties
 from mrclassify.runners.folder import PART_BYTES, Folder, new_folder, write_parts
 from mrclassify.runners.in_place import input_paths, write_file_lists
+from mrclassify.runners.paths import is_uri
 from mrclassify.runners.rehearsal import Rehearsal
 from mrclassify.runners.storage import Storage
-from mrclassify.runners.store import is_uri
 from mrclassify.settings.option import flag_of
 from mrclassify.settings.running import RunOptions
 from mrclassify.settings.training import Settings

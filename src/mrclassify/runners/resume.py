@@ -19,8 +19,9 @@ from mrclassify.jobs.base import BlockJob
 from mrclassify.jobs.shipping import code_files, digest_of
 from mrclassify.runners.base import Dataset, Runner
 from mrclassify.runners.folder import Folder, new_folder, write_parts
-from mrclassify.runners.storage import Storage, absolute
-from mrclassify.runners.store import SUCCESS, is_uri
+from mrclassify.runners.paths import absolute, is_uri
+from mrclassify.runners.storage import Storage
+from mrclassify.runners.store import SUCCESS
 from mrclassify.settings.running import RunOptions
 from mrclassify.settings.training import Settings
 

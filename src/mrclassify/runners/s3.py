@@ -90,6 +90,10 @@ class S3(Store):
                 self._client.put_object(**_place(success))
             raise
         self._delete([uri for uri in old if uri not in marks.values()])
+        present = {file.uri for file in self.list(folder) if file.uri.startswith(f"{folder}/part-")}
+        if present != set(parts.values()):
+            self._delete([success])
+            raise OSError(f"{folder}: another run wrote there at the same time. Run again, with --overwrite.")
         self._client.put_object(**_place(success))
         self.remove(draft)
 

@@ -12,8 +12,8 @@ from mrjob.spark.runner import SparkMRJobRunner
 
 from mrclassify.errors import InputError
 from mrclassify.runners.mapreduce import Launch, MrjobRunner
+from mrclassify.runners.paths import is_uri, literal
 from mrclassify.runners.processes import ONE_TEXT, failure, running
-from mrclassify.runners.store import is_uri, literal
 
 log = logging.getLogger(__name__)
 

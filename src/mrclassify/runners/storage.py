@@ -3,30 +3,32 @@
 import contextlib
 import logging
 import os
+import re
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
 from mrclassify.errors import InputError
-from mrclassify.inputs.source import RemoteFile, RemoteFiles
+from mrclassify.inputs.source import RemoteFile
 from mrclassify.models.base import Model
 from mrclassify.models.file import load_model, save_model
-from mrclassify.runners.store import Disk, Store, hidden_beside, is_uri
+from mrclassify.runners.paths import absolute, hidden_beside, is_uri, place
+from mrclassify.runners.store import Disk, Store
 from mrclassify.settings.running import RunOptions
 
 log = logging.getLogger(__name__)
 
-
-def absolute(path: str) -> str:
-    return path.rstrip("/") if is_uri(path) else os.path.realpath(path)
+# What jobs, their committers and pack leave in a folder. S3 may also hold an object for the folder itself.
+_JOB_OUTPUT = re.compile(
+    r"/(\.?part-([mr]-)?\d[^/]*|\.?_[^/]*|\.DS_Store|_(temporary|logs|mrclassify-\w+)/.*)?"
+)
 
 
 class Storage:
     """``s3://`` is reached with boto3, and any other URI with ``hadoop fs``."""
 
     def __init__(self, options: RunOptions) -> None:
-        self.remote: RemoteFiles = self
         self._options = options
         self._stores: dict[bool, Store] = {}
 
@@ -76,71 +78,57 @@ class Storage:
             return save_model(model, path)
         with tempfile.TemporaryDirectory(prefix="mrclassify-") as folder:
             save_model(model, copy := Path(folder, "model"))
-            return self.store(path).put(copy, path)
+            return self.store(path).replace_file(copy, path)
 
-    def check_writable(self, path: str, flag: str, inputs: Iterable[str]) -> None:
-        """Refuse now what would fail after the work is done, or would destroy one of the run's own inputs."""
-        if is_uri(path):
-            return self._check_remote_file(path, flag, inputs)
-        target = Path(path)
-        if target.is_dir():
-            raise InputError(f"{flag} {path} is a folder; give a file name.")
-        if target.exists() and not target.is_file():
-            return None
-        if not target.resolve().parent.is_dir() or not os.access(target.resolve().parent, os.W_OK):
-            raise InputError(
-                f"{flag} {path}: its folder is missing or not writable. Create it, or choose another."
-            )
-        if target.exists() and any(os.path.exists(each) and target.samefile(each) for each in inputs):
-            raise _also_input(flag, path)
-        return None
+    def check_writable(self, path: str, flag: str) -> None:
+        """Refuse now a file that could not be written once the work is done."""
+        store = self.store(path)
+        try:
+            if path.endswith("/") or store.is_folder(path):
+                raise InputError(f"{flag} {path} is a folder; give a file name.")
+            if is_uri(path):
+                with tempfile.NamedTemporaryFile(prefix="mrclassify-") as empty:
+                    store.put(Path(empty.name), probe := hidden_beside(path))
+                self.discard(probe)
+            elif os.path.isfile(path) or not os.path.exists(path):  # a device or a pipe is written in place
+                folder = os.path.dirname(absolute(path))
+                if not (os.path.isdir(folder) and os.access(folder, os.W_OK)):
+                    raise InputError(
+                        f"{flag} {path}: its folder is missing or not writable. Create it, or choose another."
+                    )
+        except OSError as error:
+            raise InputError(f"{flag} {path} cannot be written: {error.strerror}. Choose another.") from None
 
     @contextlib.contextmanager
-    def replacing(self, output: str, overwrite: bool, inputs: Iterable[str]) -> Iterator[str]:
+    def replacing(self, output: str, overwrite: bool) -> Iterator[str]:
         """Yield the name of a folder to create, which takes the place of ``output`` if all goes well."""
-        folder, store = absolute(output), self.store(output)
-        if not _path_of(folder).strip("/") or (not is_uri(folder) and not Path(folder).parent.is_dir()):
+        folder = absolute(output)
+        has_parent = (
+            folder.count("/") > 2 if is_uri(folder) else folder != "/" and Path(folder).parent.is_dir()
+        )
+        if not has_parent:
             raise InputError(f"--output {output}: name a folder inside one that exists.")
-        if any(f"{_path_of(absolute(each))}/".startswith(f"{_path_of(folder)}/") for each in inputs):
-            raise _also_input("--output", output)
-        old = [_path_of(file.uri).removeprefix(_path_of(folder)) for file in store.list(folder)]
-        if others := [name for name in old if not name.startswith(("/part-", "/_", "/.")) and name != "/"]:
-            raise InputError(
-                f"--output {output} must be a folder of part files, and {folder}{others[0]} is "
-                "something else. Name a new folder."
-            )
-        if old and not overwrite:
-            raise InputError(
-                f"--output {output} exists. Add --overwrite to replace it, or name a new folder."
-            )
+        self._check_replaceable(output, overwrite)
         draft = hidden_beside(folder)
         try:
             yield draft
-            store.replace_folder(draft, folder)
+            self._check_replaceable(output, overwrite)  # another run may have written there since
+            self.store(folder).replace_folder(draft, folder)
         except BaseException:
             self.discard(draft)
             raise
 
-    def _check_remote_file(self, uri: str, flag: str, inputs: Iterable[str]) -> None:
-        if flag == "--report":
-            raise InputError(f"{flag} {uri}: give a file on this machine.")
-        if _path_of(uri) in map(_path_of, filter(is_uri, inputs)):
-            raise _also_input(flag, uri)
-        store, probe = self.store(uri), hidden_beside(uri)
-        try:
-            if uri.endswith("/") or store.is_folder(uri):
-                raise InputError(f"{flag} {uri} is a folder; give a file name.")
-            with tempfile.NamedTemporaryFile(prefix="mrclassify-") as empty:
-                store.put(Path(empty.name), probe)
-        except OSError as error:
-            raise InputError(f"{flag} {uri} cannot be written: {error.strerror}. Choose another.") from None
-        self.discard(probe)
-
-
-def _path_of(path: str) -> str:
-    """Without a cluster's host name, which the same place may be named with or without."""
-    return "/" + "/".join(path.split("/")[3:]) if is_uri(path) else path
-
-
-def _also_input(flag: str, path: str) -> InputError:
-    return InputError(f"{flag} {path} is also an input of this run, which writing would destroy. Rename one.")
+    def _check_replaceable(self, output: str, overwrite: bool) -> None:
+        files = self.store(output).list(absolute(output))
+        for file in files:
+            name = place(file.uri) if is_uri(output) else file.uri
+            inner = name.removeprefix(place(output)) + "/" * file.uri.endswith("/")
+            if not _JOB_OUTPUT.fullmatch(inner):
+                raise InputError(
+                    f"--output {output} must be a folder of part files, and {file.uri} is "
+                    "something else. Name a new folder."
+                )
+        if files and not overwrite:
+            raise InputError(
+                f"--output {output} exists. Add --overwrite to replace it, or name a new folder."
+            )

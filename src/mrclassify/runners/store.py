@@ -4,30 +4,15 @@ import abc
 import contextlib
 import io
 import os
-import re
-import secrets
 import shutil
 from collections.abc import Generator, Iterator, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from mrclassify.inputs.source import RemoteFile
+from mrclassify.runners.paths import hidden_beside
 
 SUCCESS = "_SUCCESS"
-
-
-def is_uri(path: str) -> bool:
-    return "://" in path
-
-
-def literal(path: str) -> str:
-    """The Hadoop pattern that matches only this path. Outside braces, a comma would part two paths."""
-    return re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", path).replace(",", r"{\,}")
-
-
-def hidden_beside(path: str) -> str:
-    """A new name in the same folder, which Hadoop and Hive pass over."""
-    return f"{path.rpartition('/')[0]}/_mrclassify-{secrets.token_hex(6)}"
 
 
 def stream_of(chunks: Generator[bytes, None, None]) -> BinaryIO:
@@ -67,6 +52,7 @@ class Store(abc.ABC):
         return any(file.uri != path for file in self.list(path))
 
     def get(self, path: str, local: Path) -> None:
+        """Fetch what ``replace_file`` wrote."""
         with self.open(path) as stream, open(local, "wb") as copy:
             shutil.copyfileobj(stream, copy)
 
@@ -75,7 +61,11 @@ class Store(abc.ABC):
 
     @abc.abstractmethod
     def put(self, local: Path, path: str) -> None:
-        """Hand over a file, of which readers never see a part; or a flat folder, to a new name."""
+        """Hand over a file, of which readers never see a part, or a flat folder, to a new name."""
+
+    def replace_file(self, local: Path, path: str) -> None:
+        """Whenever this stops, ``get`` finds the old file or the new one."""
+        self.put(local, path)
 
     @abc.abstractmethod
     def remove(self, *paths: str) -> None:
@@ -98,20 +88,20 @@ class RenamingStore(Store):
     def rename(self, path: str, new_path: str) -> None: ...
 
     def replace_folder(self, draft: str, folder: str) -> None:
-        """The old folder goes only once the new one has its name."""
-        old, moved = hidden_beside(folder), False
+        self._swap(draft, folder, hidden_beside(folder))
+
+    def _swap(self, draft: str, path: str, aside: str) -> None:
+        """What is at ``path`` moves aside, and goes only once the draft has its name."""
         try:
             with contextlib.suppress(FileNotFoundError):
-                self.rename(folder, old)
-                moved = True
-            self.rename(draft, folder)
+                self.rename(path, aside)
+            self.rename(draft, path)
         except BaseException:
             with contextlib.suppress(OSError):
-                if not self.list(folder):
-                    self.rename(old, folder)
+                if not self.list(path):
+                    self.rename(aside, path)
             raise
-        if moved:
-            self.remove(old)
+        self.remove(aside)
 
 
 class Disk(RenamingStore):
@@ -122,6 +112,9 @@ class Disk(RenamingStore):
             with contextlib.suppress(FileNotFoundError):  # another run may be clearing up
                 files.append(RemoteFile(name, (status := os.stat(name)).st_size, status.st_mtime_ns))
         return files
+
+    def is_folder(self, path: str) -> bool:
+        return os.path.isdir(path)
 
     def open(self, path: str) -> BinaryIO:
         return open(path, "rb")
