@@ -1,6 +1,6 @@
 """What kernels need of the CPU and numba does not offer: prefetching, choice with no branch, and lanes.
 
-LLVM leaves a loop over a handful of classes scalar; eight float32 lanes make each step of the SVM one instruction.
+LLVM leaves a loop over a handful of classes scalar; eight lanes make each step of the SVM one instruction.
 Lanes never mix, so the results are those of the scalar loop on any CPU.
 """
 
@@ -107,3 +107,11 @@ def choose(typing_context: Any, condition: Any, if_true: Any, if_false: Any) -> 
         return chosen
 
     return types.int64(types.boolean, types.int64, types.int64), generate
+
+
+@intrinsic
+def count_ones(typing_context: Any, bits: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(*arguments)
+
+    return types.int64(types.int64), generate

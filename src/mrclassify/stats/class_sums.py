@@ -8,6 +8,7 @@ from mrclassify.arrays import Float32s, Int32s, Int64s
 from mrclassify.intrinsics import prefetch
 from mrclassify.kernels import kernel
 from mrclassify.records import record
+from mrclassify.stats.entry_index import find_entry
 from mrclassify.stats.term_statistics import TermStatistics
 from mrclassify.stats.vectors import Vectors
 
@@ -47,7 +48,8 @@ class ClassSums:
 def add_class_sums(entry_sums: Int64s, vocabulary: TermStatistics, vectors: Vectors, unit: float) -> None:
     """Add training rows to ``entry_sums``, in multiples of 1 / ``unit``. Rows of 0 copies are skipped."""
     rows = (vectors.offsets, vectors.term_ids, vectors.weights, vectors.class_ids, vectors.copies)
-    _add(*rows, unit, vocabulary.offsets, vocabulary.class_ids, entry_sums)
+    scratch = np.empty(len(vectors.term_ids), np.int32)
+    _add(*rows, unit, vocabulary.entry_index, len(vocabulary.classes), scratch, entry_sums)
 
 
 def _nonzero(start: int, sums: Int64s) -> ClassSums:
@@ -63,27 +65,19 @@ def _add(
     row_classes: Int32s,
     copies: Int64s,
     unit: float,
-    entry_offsets: Int64s,
-    entry_classes: Int32s,
+    entry_index: Int64s,
+    classes: int,
+    entries: Int32s,
     sums: Int64s,
 ) -> None:
-    last = np.uint64(max(len(term_ids) - 1, 0))
     for row in range(len(copies)):
-        if copies[row] == 0:
+        if copies[row] == 0 or row_classes[row] < 0:
             continue
-        class_id = row_classes[row]
-        for index in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
-            # Each term costs three cache misses in a chain, so two later terms' are started early.
-            prefetch(entry_offsets, term_ids[min(index + np.uint64(24), last)])
-            coming = entry_offsets[term_ids[min(index + np.uint64(12), last)]]
-            prefetch(entry_classes, coming)
-            prefetch(sums, coming)
-            term = np.uint64(term_ids[index])
-            entry = np.uint64(entry_offsets[term])
-            remaining = np.uint64(entry_offsets[term + np.uint64(1)]) - entry
-            while remaining > 1:
-                half = remaining >> np.uint64(1)
-                entry += half * np.uint64(entry_classes[entry + half] <= class_id)
-                remaining -= half
-            if entry_classes[entry] == class_id:
-                sums[entry] += np.int64(weights[index] * unit + 0.5) * copies[row]
+        start, stop = np.uint64(offsets[row]), np.uint64(offsets[row + 1])
+        # Two loops, so that a row's sums are on the way from memory together.
+        for index in range(start, stop):
+            entries[index] = find_entry(entry_index, term_ids[index] * classes + row_classes[row])
+            prefetch(sums, entries[index])
+        for index in range(start, stop):
+            if entries[index] >= 0:
+                sums[np.uint32(entries[index])] += np.int64(weights[index] * unit + 0.5) * copies[row]

@@ -8,8 +8,10 @@ from itertools import pairwise
 import numpy as np
 
 from mrclassify.arrays import Float64s, Int32s, Int64s, join_offsets, offsets_of
+from mrclassify.intrinsics import choose, prefetch
 from mrclassify.kernels import kernel
 from mrclassify.records import record
+from mrclassify.stats.entry_index import index_entries
 from mrclassify.stats.hashes import run_starts, shard_of
 from mrclassify.strings import Strings, take_runs
 from mrclassify.text.terms import Terms, TokenBlock
@@ -39,14 +41,14 @@ class TermStatistics:
         by_class = np.argsort(row_classes, kind="stable")
         class_counts = np.zeros(len(block.terms), np.int64)
         last_class = np.full(len(block.terms), -1, np.int32)
-        _count_classes(by_class, row_classes, block.offsets, block.term_ids, last_class, class_counts)
+        places = np.empty(len(block.term_ids), np.int32)
+        _count_classes(by_class, row_classes, block.offsets, block.term_ids, last_class, class_counts, places)
 
         offsets = offsets_of(class_counts)
         class_ids, counts = np.empty(offsets[-1], np.int32), np.zeros((offsets[-1], 3), np.int64)
         class_words = np.zeros(len(classes), np.int64)
-        last_class.fill(-1)
-        rows = (by_class, row_classes, block.offsets, block.term_ids, block.counts)
-        _fill_entries(*rows, last_class, offsets[:-1] - 1, class_ids, counts, class_words)
+        rows = (row_classes, block.offsets, block.term_ids, block.counts, places)
+        _fill_entries(*rows, offsets, class_ids, counts, class_words)
         class_documents = np.bincount(row_classes, minlength=len(classes))
         counted = TermStatistics(
             classes, class_documents, class_words, block.terms, offsets, class_ids, counts
@@ -114,6 +116,10 @@ class TermStatistics:
     def document_frequencies(self) -> Int64s:
         return self.sum_by_term(self.document_counts)
 
+    @cached_property
+    def entry_index(self) -> Int64s:
+        return index_entries(self.offsets, self.class_ids, len(self.classes))
+
     def sum_by_term(self, entry_values: np.ndarray) -> np.ndarray:
         return np.add.reduceat(entry_values, self.offsets[:-1])
 
@@ -180,38 +186,44 @@ def _count_classes(
     term_ids: Int32s,
     last_class: Int32s,
     class_counts: Int64s,
+    places: Int32s,
 ) -> None:
+    """Rows come class by class. An entry's place is its class's among those that have the term."""
     for row in rows:
+        class_id = row_classes[row]
         for entry in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
             term = np.uint32(term_ids[entry])
-            class_counts[term] += last_class[term] != row_classes[row]
-            last_class[term] = row_classes[row]
+            count = class_counts[term] + (last_class[term] != class_id)
+            class_counts[term], last_class[term], places[entry] = count, class_id, count - 1
 
 
 @kernel
 def _fill_entries(
-    rows: Int64s,
     row_classes: Int32s,
     offsets: Int64s,
     term_ids: Int32s,
     term_counts: Int32s,
-    last_class: Int32s,
-    cursors: Int64s,
+    places: Int32s,
+    term_offsets: Int64s,
     class_ids: Int32s,
     counts: Int64s,
     class_words: Int64s,
 ) -> None:
-    for row in rows:
+    for entry in range(len(places)):
+        places[entry] += term_offsets[np.uint32(term_ids[entry])]
+    last = np.uint64(max(len(places) - 1, 0))
+    for row in range(len(row_classes)):
         class_id, words = row_classes[row], 0
         for entry in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
-            term, count = np.uint32(term_ids[entry]), term_counts[entry]
-            cursors[term] += last_class[term] != class_id
-            last_class[term] = class_id
-            cell = np.uint64(cursors[term])
+            coming = places[min(entry + np.uint64(24), last)]
+            prefetch(counts, 3 * coming + 1)
+            prefetch(class_ids, coming)
+            cell, count = np.uint32(places[entry]), term_counts[entry]
             class_ids[cell] = class_id
             counts[cell, DOCUMENTS] += 1
             counts[cell, OCCURRENCES] += count
-            counts[cell, LARGEST] = max(counts[cell, LARGEST], count)
+            largest = counts[cell, LARGEST]
+            counts[cell, LARGEST] = choose(count > largest, count, largest)
             words += count
         class_words[class_id] += words
 
