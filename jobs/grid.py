@@ -28,7 +28,7 @@ class PlannedJob(GridJob):
 
     def fitting(self, batches: Iterator[Rows]) -> Iterator[Rows]:
         for rows in filter(len, batches):
-            check_attributes(rows, len(self.plan.grids[0].scaling.centres))
+            check_attributes(rows, self.plan.grids[0].width)
             yield rows
 
     def context_from_flags(self) -> dict[str, Any]:

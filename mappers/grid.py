@@ -6,14 +6,13 @@ from typing import Any
 import numpy as np
 
 from mrclassify.arrays import Hashes, Int64s
-from mrclassify.formulas.grid_choice import check_width
 from mrclassify.records import size_of
 from mrclassify.rows import Rows
 from mrclassify.stats.cell_samples import CellSamples
 from mrclassify.stats.distinct_rows import DistinctRows, labelled_keys
-from mrclassify.stats.grid_counts import GRID_VALUES, GridPlan
+from mrclassify.stats.grid_counts import GridPlan, check_width, task_capacity
 from mrclassify.stats.hashes import remix, shard_of
-from mrclassify.stats.moments import CellMoments, MomentAccumulator, moment_width
+from mrclassify.stats.moments import CellMoments, MomentAccumulator
 from mrclassify.stats.subsets import row_hashes
 from mrclassify.stats.survey import Survey
 
@@ -46,13 +45,12 @@ def sample_cells(batches: Iterable[Rows], plan: GridPlan) -> Iterator[tuple[str,
 
 
 def gather(batches: Iterable[Rows], plan: GridPlan) -> Iterator[tuple[str, Any]]:
-    """Every grid of the plan in one pass. Holds at most ``GRID_VALUES`` numbers for each."""
-    capacity = GRID_VALUES // moment_width(len(plan.grids[0].scaling.centres))
-    accumulators = [MomentAccumulator(number, grid, capacity) for number, grid in enumerate(plan.grids)]
+    """Every grid of the plan in one pass. Holds at most ``task_capacity`` components for each."""
+    accumulators = [MomentAccumulator(at, grid, task_capacity(grid)) for at, grid in enumerate(plan.grids)]
+    scalings = {grid.scaling.asinh: grid.scaling for grid in plan.grids}
     surveyed = None
     for rows in filter(len, batches):
         assert rows.values is not None and rows.labels is not None
-        scalings = {grid.scaling.asinh: grid.scaling for grid in plan.grids}
         scaled = {asinh: scaling.apply(rows.values) for asinh, scaling in scalings.items()}
         copies = np.ones(len(rows))
         for grid, accumulator in zip(plan.grids, accumulators, strict=True):

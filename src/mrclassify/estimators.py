@@ -16,7 +16,6 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from mrclassify.api import Classifier
 from mrclassify.arrays import Float64s
 from mrclassify.errors import InputError
-from mrclassify.inputs.limits import MAX_COLUMNS
 from mrclassify.inputs.objects import column_names, text_batches
 from mrclassify.inputs.source import MemorySource
 from mrclassify.rows import Labels, Rows
@@ -89,7 +88,7 @@ class _Estimator(ClassifierMixin, BaseEstimator):
                 f"{options.get('method') or preset!r} is not for {source.kind}. "
                 "TextClassifier takes text, and GridGaussianClassifier numbers."
             )
-        settings = resolve(options, preset, "numbers" if rows.texts is None else "text")
+        settings = resolve(options, preset, source.kind)
         with open_runner(running) as runner:
             model = train(source, settings, runner).model
         if class_prior is not None:
@@ -138,12 +137,7 @@ class GridGaussianClassifier(_Estimator):
         values = validate_data(
             self, X, dtype=np.float64, order="C", ensure_all_finite="allow-nan", ensure_min_samples=2
         )
-        if values.shape[1] > MAX_COLUMNS:
-            raise InputError(
-                f"X has more than the limit of {MAX_COLUMNS:,} columns. Keep only those that matter."
-            )
-        attributes = list(getattr(self, "feature_names_in_", []))
-        return self._fit(Rows(values=values), y, attributes)
+        return self._fit(Rows(values=values), y, list(getattr(self, "feature_names_in_", [])))
 
     def _checked(self, X: Any) -> Any:
         check_is_fitted(self)

@@ -4,10 +4,11 @@ from grid.tables import blobs, fitted, rows_of, settings_of
 
 from mrclassify import wire
 from mrclassify.formulas.clusters import find_components, r_squared, separability
-from mrclassify.formulas.partitions import GivenCells, Partitioner
+from mrclassify.formulas.grid_layout import GridLayout
+from mrclassify.formulas.partitions import GivenCells
 from mrclassify.mappers import grid as mappers
 from mrclassify.reducers.grid import merge_in_pieces
-from mrclassify.stats import cell_samples, distinct_rows, survey
+from mrclassify.stats import cell_samples, distinct_rows, grid_counts, survey
 from mrclassify.stats.cell_samples import CellSamples
 from mrclassify.stats.grid_counts import GridCounts, GridPlan
 from mrclassify.stats.moments import triangle_places
@@ -17,7 +18,7 @@ from mrclassify.stats.survey import Survey
 
 def grid_for(values, labels, resolution, intervals="equal-width", **options):
     given = GivenCells(settings_of(**options), ["x", "y", "z"][: values.shape[1]])
-    return Partitioner(Survey.of(rows_of(values, labels)), given).grid(resolution, "raw", intervals, 1e9)
+    return GridLayout(Survey.of(rows_of(values, labels)), given).grid(resolution, "raw", intervals, 1e9)
 
 
 def combined(pairs):
@@ -35,7 +36,7 @@ def random_batches(values, labels, random):
 @pytest.mark.parametrize("offset", [0, 1e9])
 @pytest.mark.parametrize("combiner_runs", [0, 1, 3])
 def test_statistics_are_numpys_for_any_split_and_combining(offset, combiner_runs, monkeypatch):
-    monkeypatch.setattr(mappers, "GRID_VALUES", 70)  # seven components, so that mappers flush
+    monkeypatch.setattr(grid_counts, "GRID_VALUES", 70)  # seven components, so that mappers flush
     monkeypatch.setattr(distinct_rows, "PIECE_BYTES", 200)
     random = np.random.default_rng(combiner_runs)
     values, labels = blobs(600)
@@ -148,3 +149,10 @@ def test_each_cluster_of_a_cell_gets_its_own_statistics():
         random.normal(size=(800, 2)) + 20 * places[:, None], places % 2, resolution=1, components=4
     )
     assert sorted(model.counts.moments[0].counts) == sorted(np.bincount(places))
+
+
+def test_a_task_sends_each_class_of_an_undivided_grid_once(monkeypatch):
+    monkeypatch.setattr(grid_counts, "GRID_VALUES", 20)  # two components
+    values, labels = blobs(300, classes=5)
+    pairs = mappers.gather([rows_of(values, labels)], GridPlan([grid_for(values, labels, 1)]))
+    assert sum(len(moments) for _, moments in pairs) == 5

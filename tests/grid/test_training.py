@@ -19,7 +19,7 @@ from support import SHARED, needs_shared
 
 from experiments.mixture import Mixture
 from mrclassify.errors import InputError
-from mrclassify.formulas import grid_choice
+from mrclassify.formulas import grid_trial
 from mrclassify.inputs.source import MemorySource
 from mrclassify.pipelines.training import train
 from mrclassify.pipelines.updating import update
@@ -147,7 +147,7 @@ def test_updating_chosen_cells_is_refused(preset):
 def test_stored_rows_are_bounded_and_optional(monkeypatch):
     values, labels = datasets.load_digits(return_X_y=True)
     assert fitted(values[:500], labels[:500], row_cells=False).counts.rows is None
-    monkeypatch.setattr(grid_choice, "most_row_cells", lambda attributes: 450)
+    monkeypatch.setattr(grid_trial, "most_row_cells", lambda attributes: 450)
     assert 350 < len(fitted(values[:500], labels[:500]).counts.rows) <= 450
 
 

@@ -18,6 +18,7 @@ from mrclassify.records import record
 from mrclassify.stats.cells import Grid
 from mrclassify.stats.moments import CellMoments, add_comoments
 
+_RIDGE = 1e-4
 _UNINFORMATIVE = 1e80  # the variance of a constant attribute: no value of it can favour a class
 
 
@@ -27,7 +28,16 @@ class Smoothing:
     ridge: float
 
 
-def cell_variances(grid: Grid, moments: CellMoments) -> Float64s:
+def smoothings(attributes: int, shrinkage: float | None) -> list[Smoothing]:
+    """Those worth trying, the usual one first."""
+    if shrinkage is not None:
+        return [Smoothing(shrinkage, ridge) for ridge in (_RIDGE, 0.03, 0.3)]
+    rows = attributes + 2.0
+    pairs = (rows, _RIDGE), (rows, 0.1), (10 * rows, 0.01), (rows / 4, 0.01)
+    return [Smoothing(*pair) for pair in pairs]
+
+
+def _cell_variances(grid: Grid, moments: CellMoments) -> Float64s:
     """The diagonal of D; exactly 0 for a constant attribute."""
     offsets = moments.means - moments.means[0]
     offsets -= np.average(offsets, axis=0, weights=moments.counts)
@@ -46,7 +56,7 @@ def factorize(
     A factor is -ln(det) / 2, the mean, and the upper Cholesky triangle with its diagonal inverted.
     """
     shrinkage, size = smoothing.shrinkage, moments.attributes
-    variances = cell_variances(grid, moments)
+    variances = _cell_variances(grid, moments)
     class_freedom = np.bincount(class_ids, moments.counts - 1)
     by_class = np.zeros((len(class_freedom), moments.comoments.shape[1]))
     add_comoments(by_class, class_ids.astype(np.int64), moments.table, by_class.shape[1])

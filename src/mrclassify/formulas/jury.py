@@ -28,6 +28,11 @@ class Verdict(NamedTuple):
     loss: float
 
 
+def jury_size(attributes: int, classes: int) -> int:
+    """How many rows judge the voters: fewer where each costs more."""
+    return min(max((1 << 16) // max(attributes, 4), 4000), max((1 << 18) // classes, 50))
+
+
 class Jury:
     def __init__(self, survey: Survey, size: int, settings: GridSettings, workers: int) -> None:
         self.judges, self._classes = survey.sample.first(size), survey.classes

@@ -1,7 +1,7 @@
 """A grid model is a weighted average of voters' posteriors. The paper's method is a single voter."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,6 +29,13 @@ class RowVoter:
 
 
 Voter = GridVoter | RowVoter
+
+
+class Ballot(NamedTuple):
+    """What to gather from all rows, and the voters to choose among afterwards."""
+
+    plan: GridPlan
+    voters: list[Voter]
 
 
 def mixture_key(voter: Voter) -> Any:

@@ -8,7 +8,7 @@ from mrclassify.arrays import Float64s, Int32s
 from mrclassify.errors import InputError
 from mrclassify.models.grid import GridModel
 from mrclassify.outputs.plain_tables import printable
-from mrclassify.stats.cells import Grid, Scaling
+from mrclassify.stats.cells import Grid
 from mrclassify.stats.moments import CellMoments, triangle_places
 
 _DRAWS = 1_000_000
@@ -75,8 +75,7 @@ def draw_rows(model: GridModel, grid: Grid, moments: CellMoments, pair: list[int
     scaled = moments.means[:, pair][drawn] + np.einsum(
         "nij,nj->ni", roots[drawn], random.normal(size=(_DRAWS, 2))
     )
-    scaling = Scaling(grid.scaling.centres[pair], grid.scaling.spreads[pair], grid.scaling.asinh)
-    return scaling.invert(scaled), moments.labels.codes_in(model.classes)[drawn]
+    return grid.scaling.take(pair).invert(scaled), moments.labels.codes_in(model.classes)[drawn]
 
 
 def _paint(points: Float64s, colours: Float64s, rows: int) -> tuple[Float64s, Float64s]:

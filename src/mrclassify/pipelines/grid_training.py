@@ -2,6 +2,7 @@
 
 import dataclasses
 import logging
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -10,9 +11,9 @@ import numpy as np
 from mrclassify.arrays import Float64s
 from mrclassify.errors import InputError
 from mrclassify.formulas.calibration import HeldBackScores, fit_calibration
-from mrclassify.formulas.grid_choice import Ballot, check_width, draft_ballot, single_pass_ballot
+from mrclassify.formulas.grid_choice import draft_ballot, single_pass_ballot
 from mrclassify.formulas.jury import Jury
-from mrclassify.formulas.voters import GridVoter, RowVoter, Voter, blend_scores
+from mrclassify.formulas.voters import Ballot, GridVoter, RowVoter, Voter, blend_scores
 from mrclassify.inputs.source import Source
 from mrclassify.jobs.grid_components_job import GridComponentsJob
 from mrclassify.jobs.grid_ranges_job import GridRangesJob
@@ -22,7 +23,7 @@ from mrclassify.models.grid import GridModel
 from mrclassify.runners.base import Dataset, Runner
 from mrclassify.settings.training import Settings
 from mrclassify.stats.distinct_rows import LAST_KEY
-from mrclassify.stats.grid_counts import GridCounts, GridPlan, check_grid_size
+from mrclassify.stats.grid_counts import GridCounts, GridPlan, check_grid_size, check_width
 from mrclassify.stats.hashes import RowSample
 from mrclassify.stats.moments import CellMoments, moment_width
 from mrclassify.stats.survey import Survey
@@ -65,9 +66,9 @@ def update_grid(model: Model, source: Source, runner: Runner, check: Check) -> M
     moments = [CellMoments.merge(pair) for pair in zip(model.counts.moments, new.moments, strict=True)]
     for merged in moments:
         check_grid_size(merged.table.size, merged.attributes)
-    old_sizes = model.sizes_by_class()
-    classes = sorted(old_sizes | survey.class_sizes)
-    sizes = np.array([old_sizes.get(label, 0) + survey.class_sizes.get(label, 0) for label in classes])
+    totals = Counter(model.sizes_by_class()) + Counter(survey.class_sizes)
+    classes = sorted(totals)
+    sizes = np.array([totals[label] for label in classes])
     return dataclasses.replace(model, classes=classes, class_sizes=sizes, counts=GridCounts(moments, None))
 
 

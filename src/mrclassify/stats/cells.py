@@ -30,6 +30,9 @@ class Scaling:
         _scale(values, self.centres, self.spreads, scaled)
         return np.arcsinh(scaled, out=scaled) if self.asinh else scaled
 
+    def take(self, attributes: list[int]) -> "Scaling":
+        return Scaling(self.centres[attributes], self.spreads[attributes], self.asinh)
+
     def invert(self, scaled: Float64s) -> Float64s:
         return self.centres + self.spreads * (np.sinh(scaled) if self.asinh else scaled)
 
@@ -90,6 +93,11 @@ class Grid:
             row[: len(values)] = values
         sizes = np.array([len(values) + 1 for values in divided.values()], np.int64)
         return Grid(scaling, np.array(list(divided), np.int64), sizes, padded)
+
+    @property
+    def width(self) -> int:
+        """The number of attributes, divided or not."""
+        return len(self.scaling.centres)
 
     @property
     def strides(self) -> Int64s:

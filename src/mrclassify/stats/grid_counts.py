@@ -6,6 +6,7 @@ from typing import Any
 
 from mrclassify.errors import InputError
 from mrclassify.records import record
+from mrclassify.settings.grid import MAX_ATTRIBUTES
 from mrclassify.stats.cells import Centres, Grid
 from mrclassify.stats.distinct_rows import DistinctRows
 from mrclassify.stats.moments import CellMoments, moment_width
@@ -53,6 +54,23 @@ class GridCounts:
 
 def most_row_cells(attributes: int) -> int:
     return min(1 << 19, (1 << 23) // attributes)
+
+
+def task_capacity(grid: Grid) -> int:
+    """The components that a task holds before it passes them on.
+
+    An undivided grid has one a class, all in use at once: with less room, nearly every row would be sent.
+    """
+    width = moment_width(grid.width)
+    return max(GRID_VALUES // width, 0 if len(grid.sizes) else min(MAX_GRID_VALUES // width, 1 << 14))
+
+
+def check_width(attributes: int) -> None:
+    if attributes > MAX_ATTRIBUTES:
+        raise InputError(
+            f"The table has {attributes:,} attributes, and the limit is {MAX_ATTRIBUTES}. "
+            "Drop some columns, or reduce them first (with PCA, say)."
+        )
 
 
 def check_grid_size(values: int, attributes: int) -> None:

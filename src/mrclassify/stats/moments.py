@@ -105,7 +105,7 @@ class MomentAccumulator:
         self._used = 0
         self._slots = np.zeros(2 << self._capacity.bit_length(), np.int32)
         self._keys = np.zeros((self._capacity, 2), np.int64)
-        self._table = np.zeros((self._capacity, moment_width(len(self._grid.scaling.centres))))
+        self._table = np.zeros((self._capacity, moment_width(self._grid.width)))
 
     def add(
         self, values: Float64s, scaled: Float64s, labels: Labels, copies: Float64s
