@@ -23,7 +23,7 @@ NUMBERS = [["a", 1, 0.1], ["b", 2, None], ["a", 3, 1e300], ["b", 4, -2.5]]
 
 
 def save(name, header, rows):
-    objects = [dict(zip(header, row, strict=True)) for row in rows]
+    objects = [dict(zip(header, row, strict=False)) for row in rows]
     if name.endswith("jsonl"):
         Path(name).write_text("".join(json.dumps(one) + "\n" for one in objects))
     elif name.endswith("parquet"):
@@ -52,6 +52,14 @@ class TestTypedTables:
         with pytest.raises(InputError, match=r"(jsonl, line 5|parquet, row 5|'Sheet', row 6): the label"):
             read(save(name, ["label", "text"], [*TEXTS, [None, "words"]]))
 
+    def test_compressed(self, write, name):
+        data = Path(save(name, ["label", "text"], TEXTS)).read_bytes()
+        assert read(write(gzip.compress(data), name + ".gz")).pairs == TEXT_ROWS
+
+    def test_ids_stored_as_floats_keep_their_digits(self, write, name):
+        rows = [[12345678901.0, "a", "one two"], [2.5, "b", "three four"], [None, "b", "five six"]]
+        assert read(save(name, ["id", "label", "text"], rows)).ids == ["12345678901", "2.5", ""]
+
     def test_a_file_cut_short_is_refused(self, write, name):
         data = Path(save(name, ["label", "text"], TEXTS)).read_bytes()
         with pytest.raises(InputError, match=name):
@@ -68,6 +76,11 @@ def test_parquet_types(write):
     pq.write_table(pa.table(columns), "data.parquet")
     found = read("data.parquet")
     assert (found.pairs, found.ids) == ([("a", [0.5, 1.5]), ("b", [None, None])], [str(2**62 + 1), "5"])
+
+
+def test_a_cell_right_of_a_sheets_table_is_not_dropped(write):
+    with pytest.raises(InputError, match="row 602: a cell lies right of the table"):
+        read(save("data.xlsx", ["label", "text"], [*TEXTS * 150, [1, "one", "two"]]))
 
 
 def test_irregular_json_lines(write):

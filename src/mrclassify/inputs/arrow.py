@@ -36,6 +36,10 @@ def is_number(kind: pa.DataType) -> bool:
 def strings_of(column: pa.Array) -> Strings:
     """A column as text; a null is empty, and the number 1.0 is "1"."""
     texts = pc.cast(column, pa.large_string())
+    if pa.types.is_floating(column.type):  # pyarrow would write a large id with an exponent
+        whole = pc.cast(column, pa.int64(), safe=False)
+        is_whole = pc.equal(pc.cast(whole, column.type, safe=False), column)
+        texts = pc.if_else(is_whole, pc.cast(whole, pa.large_string()), texts)
     offsets = _view(texts, np.int64, len(texts) + 1)
     data = np.frombuffer(texts.buffers()[2] or b"", np.uint8)[offsets[0] : offsets[-1]].copy()
     strings = Strings(data, offsets - offsets[0])

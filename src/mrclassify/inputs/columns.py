@@ -33,12 +33,8 @@ class Roles:
                 f"has more than the limit of {MAX_COLUMNS:,} columns. Keep only those that matter"
             )
         layout = replace(layout, names=self.header, width=len(self.columns))
-        texts = [
-            self.find(name, "--text-column") for name in comma_separated(options.text_column, self.header)
-        ]
-        kept = [
-            self.find(name, "--keep-columns") for name in comma_separated(options.keep_columns, self.header)
-        ]
+        texts = self.find_all(options.text_column, "--text-column")
+        kept = self.find_all(options.keep_columns, "--keep-columns")
         label = self.find(options.label_column, "--label-column") if options.label_column else layout.label
         row_id = self.find(options.id_column, "--id-column") if options.id_column else None
         if label is not None and label in texts:
@@ -104,6 +100,9 @@ class Roles:
             return int(name) - 1
         problem = "names several columns; give a number" if found else "names no column"
         raise self.error(f"{flag} {name} {problem}: {self.listing()}")
+
+    def find_all(self, given: Sequence[str], flag: str) -> list[int]:
+        return [self.find(name, flag) for name in comma_separated(given, self.header)]
 
     def holds_labels(self, at: int) -> bool:
         return self.expect.labelled or self.columns[at].share_in(self.expect.classes or ()) > 0.5

@@ -153,9 +153,7 @@ def _judge(
     says_text = any(map(names.suggests_text, cells))
     numeric = [cell for cell, column in pairs if column.number_share > 0.8]
     words = [cell for cell in numeric if Column([cell]).present and not looks_like_number(cell)]
-    counted = len(numeric) > 3 and numeric == [
-        str(at) for at in range(len(numeric))
-    ]  # pandas's default names
+    counted = len(numeric) > 3 and numeric == list(map(str, range(len(numeric))))  # pandas's default names
     if len(numeric) > 1 and (len(words) > len(numeric) / 2 or counted):
         return "header"
     customary = layout.format != "tsv" or width != 2  # most such files have a header

@@ -37,9 +37,8 @@ class Inputs:
         self._options, self._expect, self._remote = options, expect, remote
         self.name = "standard input" if names[0] == "-" else str(names[0])
         self.name += f" and {len(names) - 1} more" if len(names) > 1 else ""
-        self.place = (
-            os.getcwd() if any(not os.path.isabs(name) and "://" not in str(name) for name in names) else ""
-        )
+        relative = any(not os.path.isabs(name) and "://" not in str(name) for name in names)
+        self.place = os.getcwd() if relative else ""
         self.skipped: Counter[str] = Counter()
         self.files: list[InputFile] = []
         self._pending: list[InputFile | list[InputFile]] = []  # a table, or a folder of documents

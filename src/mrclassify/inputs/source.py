@@ -14,7 +14,7 @@ from mrclassify.arrays import offsets_of
 from mrclassify.errors import InputError
 from mrclassify.inputs.columns import numbered_attributes
 from mrclassify.inputs.convert import Parsed, shown
-from mrclassify.inputs.label_checks import check_batch, check_count, check_repeats, check_totals
+from mrclassify.inputs.label_checks import check_batch, check_sizes
 from mrclassify.inputs.layout import Expectation, Layout, comma_separated
 from mrclassify.inputs.ledger import Ledger
 from mrclassify.inputs.limits import BATCH_BYTES
@@ -89,12 +89,8 @@ def open_source(
 class _FileSource(Source):
     def __init__(self, inputs: Inputs, options: ReadingOptions, expect: Expectation) -> None:
         self._inputs, self._options, self._expect = inputs, options, expect
-        self.name, self.layout, self.size, self.uris = (
-            inputs.name,
-            inputs.first.layout,
-            inputs.size(),
-            inputs.uris(),
-        )
+        self.name, self.layout = inputs.name, inputs.first.layout
+        self.size, self.uris = inputs.size(), inputs.uris()
         self._ledger = Ledger(options)
         self._finished = False
 
@@ -194,9 +190,7 @@ def check_labels(source: Source, class_sizes: dict[str, int]) -> None:
         found = f"every row has the label {shown(next(iter(sizes)))}" if sizes else "there are no rows"
         read = source.summary(sum(sizes.values()), len(sizes))
         raise InputError(f"{source.name}: {found}, and training needs rows of two classes or more. {read}")
-    check_totals(source.name, source.layout, sizes)
-    check_repeats(source.name, source.layout, sizes)
-    check_count(source.name, source.layout, len(sizes))
+    check_sizes(source.name, source.layout, sizes, len(sizes))
 
 
 def _numbered(tasks: Iterator[Task]) -> Iterator[Task]:

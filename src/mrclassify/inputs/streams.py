@@ -57,7 +57,7 @@ class InputFile(NamedTuple):
     def open(self) -> Iterator[BinaryIO]:
         """The file's bytes, decompressed."""
         try:
-            with self._open_stored() as stored:
+            with self.opener() if self.opener else open(self.name, "rb") as stored:
                 stream = io.BufferedReader(cast(io.RawIOBase, stored))
                 packing = _COMPRESSED.match(stream.peek(10))
                 yield _OPENERS[packing[0][:1]](stream) if packing else stream
@@ -91,16 +91,13 @@ class InputFile(NamedTuple):
 
     @contextlib.contextmanager
     def open_seekable(self) -> Iterator[BinaryIO]:
-        with self._open_stored() as stored, seekable(stored) as stream:
+        with self.open() as stored, seekable(stored) as stream:
             yield stream
-
-    def _open_stored(self) -> BinaryIO:
-        return self.opener() if self.opener else open(self.name, "rb")
 
 
 @contextlib.contextmanager
 def seekable(stream: BinaryIO) -> Iterator[BinaryIO]:
-    if stream.seekable():
+    if isinstance(stream, io.BufferedReader) and stream.seekable():  # a decompressor seeks by starting over
         yield stream
         return
     with tempfile.TemporaryFile() as copy:

@@ -25,10 +25,8 @@ def read_user_dictionary(path: str | Path) -> tuple[str, ...]:
 def read_stop_words(name_or_path: str | Path) -> tuple[str, ...]:
     """The distinct words of a built-in list or a file, sorted."""
     if name_or_path in BUILT_IN_STOP_WORDS:
-        text = (
-            resources.files("mrclassify.conf").joinpath(f"stop_words_{name_or_path}.txt").read_text("utf-8")
-        )
-        lines = text.splitlines()
+        listed = resources.files("mrclassify.conf") / f"stop_words_{name_or_path}.txt"
+        lines = listed.read_text("utf-8").splitlines()
     else:
         advice = f", or name a built-in list: {', '.join(BUILT_IN_STOP_WORDS)}"
         lines = [line for _, line in _lines(name_or_path, advice)]

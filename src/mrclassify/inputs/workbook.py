@@ -34,6 +34,11 @@ def open_workbook(file: InputFile, options: ReadingOptions, expect: Expectation)
         filled = [at for at, row in enumerate(rows) if any(map(str.strip, row)) or layout.width == 1]
         table = Table.of([rows[at][: layout.width] for at in filled], layout.width)
         table.blank_rows = len(rows) - len(filled)
+        if len(rows[0]) > layout.width:
+            beyond = (row for row, at in enumerate(filled) if any(map(str.strip, rows[at][layout.width :])))
+            table.faults = dict.fromkeys(
+                beyond, "a cell lies right of the table. Clear it, or name its column"
+            )
         return to_rows(
             table,
             layout,
