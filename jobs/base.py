@@ -71,6 +71,10 @@ class BlockJob(MRJob):
         job._side, job.threads, job.options = dict(side), threads, None
         return job
 
+    @property
+    def is_in_process(self) -> bool:
+        return self.options is None
+
     @classmethod
     def run(cls) -> None:
         job = cls()
@@ -161,7 +165,7 @@ class BlockJob(MRJob):
         try:
             yield from self.steps()[step_num][role](values)
         except Exception as error:
-            if isinstance(error, InputError) or self.options is None:  # the default runner names the step
+            if isinstance(error, InputError) or self.is_in_process:  # the default runner names the step
                 raise
             step = f"{self.TITLE}, step {step_num + 1} ({_PHASES[role]})"
             raise JobError(f"{step} failed: {type(error).__name__}: {error}") from error

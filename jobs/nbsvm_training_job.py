@@ -11,6 +11,7 @@ from mrclassify.jobs.base import Groups, Pair
 from mrclassify.jobs.text import WeightingJob
 from mrclassify.mappers.weighting import shard_for_svm
 from mrclassify.reducers.nbsvm import fit_svm
+from mrclassify.spool import Spool
 from mrclassify.stats.class_sums import ClassSums
 
 
@@ -31,7 +32,11 @@ class NbSvmTrainingJob(WeightingJob):
         return shard_for_svm(self.blocks(values), self.vectorizer, self.plan, self.held_share)
 
     def fit(self, groups: Groups) -> Iterator[Pair]:
-        for _, pieces in groups:
+        for key, values in groups:
+            # Only the default runner hands them over by rank.
+            pieces = (
+                values if self.is_in_process else Spool(((key, value) for value in values), 0).values(key)
+            )
             entry_sums = ClassSums.assemble(self.side_records("class_sums", ClassSums), self.vocabulary)
             table = ClassTable.of(self.vocabulary, entry_sums, self.settings.weighting)
             yield from fit_svm(pieces, table, self.plan, self.settings.cost, self.held_share, self.threads)

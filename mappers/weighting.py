@@ -9,6 +9,7 @@ import numpy as np
 from mrclassify.arrays import Int64s
 from mrclassify.formulas.nbsvm import SvmPlan
 from mrclassify.formulas.weighting import WEIGHTINGS, Vectorizer
+from mrclassify.spool import Ranked
 from mrclassify.stats.class_sums import ClassSums, add_class_sums
 from mrclassify.stats.hashes import SVM_SAMPLE, is_held_back, shard_of, uniform
 from mrclassify.stats.term_statistics import TermStatistics
@@ -35,14 +36,14 @@ def sum_by_class(
 
 def shard_for_svm(
     blocks: Iterable[TokenBlock], vectorizer: Vectorizer, plan: SvmPlan, held_share: float
-) -> Iterator[tuple[str, tuple[int, Vectors]]]:
+) -> Iterator[tuple[str, Ranked]]:
     """One key, since each shard's fit starts from the last one's. Held-back rows join the final shard."""
     for vectors in map(vectorizer.vectorize, blocks):
         shards = shard_of(vectors.fingerprints, plan.shards)
         shards[uniform(vectors.fingerprints, SVM_SAMPLE) >= plan.sampled_share] = -1
         shards[is_held_back(vectors.fingerprints, held_share)] = plan.shards - 1
-        for shard in _split(vectors, shards):
-            yield "documents", shard
+        for number, shard in _split(vectors, shards):
+            yield "documents", Ranked(number, shard)
 
 
 def shard_for_knn(

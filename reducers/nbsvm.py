@@ -1,6 +1,7 @@
 """Shards of weighted documents in; the NB-SVM's weights out."""
 
 import dataclasses
+import itertools
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -12,7 +13,7 @@ from mrclassify.formulas.calibration import HeldBackScores
 from mrclassify.formulas.naive_bayes import ClassTable
 from mrclassify.formulas.nbsvm import GroupFit, SvmPlan, class_groups, new_state
 from mrclassify.records import record
-from mrclassify.spool import Spool
+from mrclassify.spool import Ranked
 from mrclassify.stats.hashes import is_held_back
 from mrclassify.stats.vectors import Vectors, distinct_rows
 
@@ -29,27 +30,29 @@ class WeightPiece:
 
 
 def fit_svm(
-    pieces: Iterable[tuple[int, Vectors]],
+    pieces: Iterable[Ranked],
     table: ClassTable,
     plan: SvmPlan,
     cost: float,
     held_share: float,
     threads: int,
 ) -> Iterator[tuple[str, Any]]:
-    """Holds the weights and one shard. The last shard scores its held-back rows, then learns them too."""
+    """Takes pieces of shards, by shard, and holds the weights and one shard.
+
+    The last shard scores its held-back rows, then learns them too.
+    """
     groups = class_groups(len(table.vocabulary.classes))
     # Three groups on two cores finish sooner sharing them than taking turns.
     with ThreadPoolExecutor(len(groups) if len(groups) < 2 * threads else threads) as pool:
         starting = pool.map(lambda group: GroupFit(table, group, cost), groups)
-        shards = _in_order(pieces, plan.shards)
-        vectors = next(shards)
-        fits = list(starting)
-        for _ in range(plan.shards - 1):
-            _fit_shard(vectors, fits, table, plan.passes, 0.0, pool.map)
+        fits: list[GroupFit] = []
+        for number, vectors in _shards(pieces, plan):
+            fits += starting
+            if number < plan.shards - 1:
+                _fit_shard(vectors, fits, table, plan.passes, 0.0, pool.map)
+            else:
+                yield "held-back", _fit_shard(vectors, fits, table, plan.passes, held_share, pool.map)
             del vectors
-            vectors = next(shards)
-        yield "held-back", _fit_shard(vectors, fits, table, plan.passes, held_share, pool.map)
-    del vectors
 
     bias = np.concatenate([fit.bias for fit in fits])
     step = max(_PIECE_CELLS // len(bias), 1)
@@ -60,20 +63,11 @@ def fit_svm(
         )
 
 
-def _in_order(pieces: Iterable[tuple[int, Vectors]], shards: int) -> Iterator[Vectors]:
-    """Values reach a reducer in any order, so all shards but the first wait on disk for their turn."""
-    waiting = Spool(memory_bytes=0)
-
-    def first_shard() -> Iterator[Vectors]:
-        for number, vectors in pieces:
-            if number:
-                waiting.add(str(number), vectors)
-            else:
-                yield vectors
-
-    yield Vectors.concatenate(first_shard())
-    for number in range(1, shards):
-        yield Vectors.concatenate(waiting.values(str(number)))
+def _shards(pieces: Iterable[Ranked], plan: SvmPlan) -> Iterator[tuple[int, Vectors]]:
+    """Ends with the last shard, even if that has no rows."""
+    ending = Ranked(plan.shards - 1, Vectors.concatenate([]))
+    for number, ranked in itertools.groupby(itertools.chain(pieces, [ending]), lambda piece: piece.rank):
+        yield number, Vectors.concatenate((piece.value for piece in ranked), room=2 * plan.shard_entries)
 
 
 def _fit_shard(

@@ -1,4 +1,4 @@
-"""Keyed records held in memory while they are few, and in a nameless temporary file beyond that."""
+"""Keyed records held in memory while they are few, and in nameless temporary files beyond that."""
 
 import functools
 import tempfile
@@ -7,37 +7,53 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from mrclassify.frames import FrameFile
-from mrclassify.records import size_of
+from mrclassify.records import record, size_of
 
 MEMORY_BYTES = 96 << 20
 
+Loader = Callable[[], Any]
+
+
+@record
+class Ranked:
+    """A value with its place among those of one key."""
+
+    rank: int
+    value: Any
+
 
 class Spool:
-    """Threads may add at once. The file has no name, so even a killed process leaves nothing behind."""
+    """Threads may add at once. The files have no name, so even a killed process leaves nothing behind."""
 
     def __init__(self, pairs: Iterable[tuple[str, Any]] = (), memory_bytes: int = MEMORY_BYTES) -> None:
         self.size = 0
         self._memory_bytes = memory_bytes
-        self._loaders: dict[str, list[Callable[[], Any]]] = {}
-        self._file: FrameFile | None = None
+        self._loaders: dict[str, list[tuple[int, Loader]]] = {}
+        self._files: dict[int, FrameFile] = {}  # one a thread, since writes to one file take turns
         self._lock = threading.Lock()
         for key, value in pairs:
             self.add(key, value)
 
     def add(self, key: str, value: Any) -> None:
         with self._lock:
+            was_small = self.size <= self._memory_bytes
             self.size += size_of(value)
-            if self.size > self._memory_bytes and self._file is None:
-                self._file = FrameFile(tempfile.TemporaryFile(prefix="mrclassify-"))  # noqa: SIM115
-                for loaders in self._loaders.values():
-                    loaders[:] = [self._loader(load()) for load in loaders]
-            self._loaders.setdefault(key, []).append(self._loader(value))
+            loaders = self._loaders.setdefault(key, [])
+            rank = value.rank if isinstance(value, Ranked) else 0
+            if self.size <= self._memory_bytes:
+                loaders.append((rank, lambda: value))
+                return
+            for held in self._loaders.values() if was_small else ():
+                held[:] = [(place, self._write(load())) for place, load in held]
+        load = self._write(value)
+        with self._lock:
+            loaders.append((rank, load))
 
-    def _loader(self, value: Any) -> Callable[[], Any]:
-        if self._file is None:
-            return lambda: value
+    def _write(self, value: Any) -> Loader:
         try:
-            return functools.partial(self._file.read, self._file.append(value))
+            if (thread := threading.get_ident()) not in self._files:
+                self._files[thread] = FrameFile(tempfile.TemporaryFile(prefix="mrclassify-"))  # noqa: SIM115
+            return functools.partial(self._files[thread].read, self._files[thread].append(value))
         except OSError as error:
             place = f"scratch data in {tempfile.gettempdir()}"
             raise OSError(f"cannot write {place}: {error.strerror}. Make room, or set TMPDIR.") from error
@@ -46,15 +62,16 @@ class Spool:
         return sorted(self._loaders)
 
     def values(self, key: str) -> Iterator[Any]:
-        return (load() for load in self._loaders.get(key, []))
+        """As they came, but ``Ranked`` ones by rank."""
+        return (load() for _, load in sorted(self._loaders.get(key, []), key=lambda loader: loader[0]))
 
     def pairs(self) -> Iterator[tuple[str, Any]]:
         """In order of key."""
         return ((key, value) for key in self.keys() for value in self.values(key))
 
-    def batches(self) -> Iterator[Callable[[], Any]]:
+    def batches(self) -> Iterator[Loader]:
         """A function for each value, which fetches it."""
-        return (load for key in self.keys() for load in self._loaders[key])
+        return (load for key in self.keys() for _, load in self._loaders[key])
 
     def __iter__(self) -> Iterator[Any]:
         return (load() for load in self.batches())

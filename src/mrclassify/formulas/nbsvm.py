@@ -26,6 +26,7 @@ _ENTRIES_PER_ROW = 16  # what a row's duals and bookkeeping weigh
 
 class SvmPlan(NamedTuple):
     shards: int
+    shard_entries: int  # on average, at most
     sampled_share: float
     passes: int
 
@@ -36,7 +37,7 @@ class SvmPlan(NamedTuple):
         shards = shards or min(math.ceil(size / SHARD_ENTRIES), MAX_SHARDS)
         share = min(max(shards, MAX_SHARDS) * SHARD_ENTRIES / size, 1.0)
         # Passes over little data cost nothing, and little data needs more of them.
-        return SvmPlan(shards, share, passes=min(max(2**23 // size, 5), 40))
+        return SvmPlan(shards, int(size * share / shards), share, passes=min(max(2**23 // size, 5), 40))
 
 
 def class_groups(classes: int) -> list[range]:

@@ -24,22 +24,20 @@ class Vectors:
     copies: Int64s
 
     @staticmethod
-    def concatenate(parts: Iterable["Vectors"]) -> "Vectors":
-        """Takes the parts one at a time, so that they and the result are never in memory together."""
-        types = (np.int32, np.float32, np.uint64, np.int32, np.int64)
-        buffers, offsets = [bytearray() for _ in types], []
+    def concatenate(parts: Iterable["Vectors"], room: int = 0) -> "Vectors":
+        """Takes the parts one at a time, so that they and the result are never in memory together.
+
+        ``room`` for all their entries spares copying; what stays unused is never touched.
+        """
+        term_ids, weights, end = np.empty(room, np.int32), np.empty(room, np.float32), 0
+        offsets, columns = [], [(np.empty(0, np.uint64), np.empty(0, np.int32), np.empty(0, np.int64))]
         for part in parts:
-            offsets.append(part.offsets)
-            arrays: tuple[np.ndarray, ...] = (
-                part.term_ids,
-                part.weights,
-                part.fingerprints,
-                part.class_ids,
-                part.copies,
-            )
-            for buffer, array in zip(buffers, arrays, strict=True):
-                buffer += array.data
-        return Vectors(join_offsets(offsets), *map(np.frombuffer, buffers, types))
+            term_ids, weights = _put(term_ids, end, part.term_ids), _put(weights, end, part.weights)
+            end += len(part.term_ids)
+            offsets.append(part.offsets.copy())
+            columns.append((part.fingerprints.copy(), part.class_ids.copy(), part.copies.copy()))
+        by_row = map(np.concatenate, zip(*columns, strict=True))
+        return Vectors(join_offsets(offsets), term_ids[:end], weights[:end], *by_row)
 
     def __len__(self) -> int:
         return len(self.fingerprints)
@@ -85,3 +83,12 @@ def distinct_rows(fingerprints: Hashes, class_ids: Int32s, copies: Int64s) -> tu
     order = np.lexsort((class_ids, fingerprints))
     starts = run_starts(fingerprints[order], class_ids[order])
     return order[starts], np.add.reduceat(copies[order], starts)
+
+
+def _put(target: np.ndarray, start: int, values: np.ndarray) -> np.ndarray:
+    """The target with the values from ``start``, or a longer copy of it."""
+    if start + len(values) > len(target):
+        target, short = np.empty(2 * start + len(values), target.dtype), target
+        target[:start] = short[:start]
+    target[start : start + len(values)] = values
+    return target
