@@ -75,6 +75,14 @@ def test_labels_keep_their_type_and_order(labels, convert, tmp_path):
         assert repr(each.explain(WORDS)[0]["label"]) == repr(labels[0])
 
 
+@pytest.mark.parametrize(
+    ("labels", "dtype"), [([2**53 + 1, 2, 2], "Int64"), ([True, False, True], "boolean")]
+)
+def test_nullable_labels_do_not_become_floats(labels, dtype):
+    fitted = TextClassifier(method="nb").fit(WORDS, pd.Series(labels, dtype=dtype))
+    assert repr(fitted.classes_.tolist()) == repr(sorted(set(labels)))
+
+
 def test_search_in_a_pipeline_with_two_processes():
     column = make_column_transformer((FunctionTransformer(), ["text"]))
     pipeline = make_pipeline(column, TextClassifier(method="nb"))

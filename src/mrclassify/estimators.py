@@ -155,8 +155,9 @@ def _labels(y: Any, rows: int) -> tuple[Labels, str]:
     """The labels as strings, and the name of their type."""
     if y is None:
         raise InputError("fit requires y to be passed, but the target y is None. Give each row's label.")
-    # As objects, or numpy would turn a NaN among strings into the label "nan".
-    column = column_or_1d(np.array(y, object) if isinstance(y, list | tuple) else y, warn=True) if rows else y
+    # numpy would make a NaN in a list of strings "nan", and scikit-learn pandas' nullable integers floats.
+    array = np.asarray(y, object if isinstance(y, list | tuple) else None)
+    column = column_or_1d(array, warn=True) if rows else array
     if len(column) != rows:
         raise InputError(f"X has {rows:,} rows and y has {len(column):,}. Give one label for each row.")
     try:

@@ -88,3 +88,9 @@ def test_one_outlier_does_not_flatten_a_column_that_is_mostly_zero():
         np.r_[np.zeros(20), 1, 2, 3, 4, 1e12][:, None], "ab" * 12 + "a", resolution=2, scale="asinh"
     )
     assert model.plan.grids[0].scaling.spreads.tolist() == [3]
+
+
+@pytest.mark.parametrize("row_cells", [True, False])
+def test_codes_that_are_equally_common_are_learnt(row_cells):
+    codes = np.arange(200)[:, None] % 20
+    assert accuracy(fitted(codes, codes[:, 0] % 3, row_cells=row_cells), codes, codes[:, 0] % 3) == 1

@@ -75,7 +75,9 @@ class Trial:
     def _grid(self, resolution: int, scale: str, intervals: str) -> Grid:
         width = moment_width(self._attributes)
         distinct_rows = len(self._survey.sample) / self._survey.sampled_share
-        most = min(GRID_VALUES / width, distinct_rows / 3)
+        # Three rows a component. Repeats count in small grids, where each of a few codes may need its own.
+        rows = max(distinct_rows, min(self._survey.rows, 3000))
+        most = min(GRID_VALUES / width, rows / 3)
         return self._layout.grid(resolution, scale, intervals, most, _QUERY_WORK / width)
 
     def _metrics(self, scale: str, whole: int) -> list[Metric]:

@@ -137,9 +137,9 @@ def _repeats_by_chance(survey: Survey) -> bool:
     """
     codes = survey.sample.labels.codes
     rows = survey.sample.take(np.flatnonzero(codes == np.bincount(codes).argmax())[:4096])
-    copies = rows.copies / np.gcd.reduce(survey.sample.copies)  # the whole table may be there several times
-    twins, count = float(survey.rows), copies.sum()
+    twins, count = float(survey.rows), int(rows.copies.sum())
     for column in rows.values.T:
-        sizes = np.bincount(np.unique(column, return_inverse=True)[1], copies)
+        sizes = np.bincount(np.unique(column, return_inverse=True)[1], rows.copies)
         twins *= float(sizes @ (sizes - 1)) / max(count * (count - 1), 1)
-    return bool(twins > 0.05 or np.mean(copies > 1) > 0.5)
+    tables = np.gcd.reduce(survey.sample.copies)  # the whole table may be there several times
+    return bool(twins > 0.05 or np.mean(rows.copies > tables) > 0.5)
