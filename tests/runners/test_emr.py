@@ -138,6 +138,45 @@ def test_predictions_stay_on_s3_and_bad_input_is_one_message(cli, emr, bucket):
     assert bucket.files("out") == before and not bucket.files("tmp") and not bucket.files("_")
 
 
+def table(header, pairs, order=1):
+    return "".join("\t".join(row[::order]) + "\n" for row in [*([header] if header else []), *pairs])
+
+
+@pytest.mark.parametrize(
+    ("later", "in_place"),
+    [
+        (table(("label", "text"), corpus(150, seed=1)), True),
+        (table(None, corpus(150, seed=1)), True),
+        (table(("label", "text"), []), True),
+        (table(("label", "text"), corpus(150, seed=1), order=-1), False),
+        (table(("category", "content"), corpus(150, seed=1)), False),
+        (table(("category", "content"), []), False),
+        (table(("label", "text"), corpus(150, seed=1)).replace("\t", ","), False),
+    ],
+    ids=["same", "no header", "no rows", "swapped", "renamed", "renamed with no rows", "commas"],
+)
+def test_files_are_read_in_place_only_if_they_are_laid_out_alike(cli, emr, bucket, later, in_place):
+    for part, content in enumerate(
+        [table(("label", "text"), []), table(("label", "text"), corpus(150)), later]
+    ):
+        bucket.put(f"table/part-{part}", content)
+    cli("train", "train.tsv", "--method", "nb", "--model", "m")
+    evaluate = ["evaluate", "s3://data/table", "--model", "m"]
+    assert cli.json(*evaluate) == cli.json(*evaluate, *ON_EMR)
+    assert ("part-2 is not laid out like s3://data/table/part-1" in cli.err) != in_place
+    arguments = emr.requests("AddJobFlowSteps")[0]["Steps"][0]["HadoopJarStep"]["Args"]
+    assert ("s3://data/table/part-2" in arguments) == in_place
+
+
+def test_packed_folders_whose_columns_differ_in_order_are_not_read_in_place(cli, emr):
+    rows = [(f"c{row % 2}", str(row % 2 * 9 + row % 3), str(row % 5)) for row in range(60)]
+    for name, order in (("a", 1), ("b", -1)):
+        Path(f"{name}.tsv").write_text(table(("label", "x", "y"), rows, order))
+        cli("pack", f"{name}.tsv", "--output", f"s3://data/packed/{name}")
+    cli("train", "a.tsv", "--model", "m")
+    assert cli.json("evaluate", "s3://data/packed", "--model", "m", *ON_EMR)["accuracy"] == 1
+
+
 @pytest.mark.parametrize(("execute", "status"), [(interrupt, 130), (lambda arguments: "CANCELLED", 1)])
 def test_our_cluster_ends_with_the_run(cli, emr, bucket, execute, status):
     emr.execute = execute

@@ -13,6 +13,7 @@ from mrclassify.errors import InputError
 from mrclassify.inputs.source import Expectation, Source, open_source
 from mrclassify.runners.base import Runner
 from mrclassify.runners.choose import open_runner
+from mrclassify.runners.one_layout import has_one_layout
 from mrclassify.runners.paths import is_uri
 from mrclassify.runners.storage import Storage
 from mrclassify.settings.option import check, given
@@ -38,7 +39,11 @@ class Session:
 
     def source(self, expect: Expectation, inputs: Sequence[str] | None = None, **reading: Any) -> Source:
         options = dataclasses.replace(self.reading, **reading)
-        return open_source(inputs or self.arguments.inputs, options, expect, self.storage)
+        source = open_source(inputs or self.arguments.inputs, options, expect, self.storage)
+        on_cluster = self.running.runner in ("hadoop", "emr", "spark")
+        if on_cluster and not has_one_layout(source, options, expect, self.storage):
+            source.uris = []  # the driver reads each file by its own layout
+        return source
 
     def training_input(self, **defaults: Any) -> tuple[Source, Settings]:
         """The method decides what kind of input to expect, or else the input decides the method."""
