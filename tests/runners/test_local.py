@@ -1,6 +1,7 @@
 """Tasks as processes of their own, which is how a cluster runs them."""
 
 import os
+import select
 import shlex
 import signal
 import subprocess
@@ -128,6 +129,18 @@ def test_a_signal_ends_the_tasks_and_removes_scratch_data(cli, tmp_path, number,
     for pid in Path("pids").read_text().split():
         with pytest.raises(ProcessLookupError):
             os.kill(int(pid), 0)
+
+
+def test_tasks_end_when_the_driver_is_killed_outright(cli, tmp_path):
+    os.mkfifo("alive")
+    conf = python_conf(f"exec sleep 120 9>{tmp_path}/alive")
+    command = [sys.executable, "-m", "mrclassify", "train", write_tsv(Path("train.tsv"), corpus(50))]
+    flags = ["--model", "m", "-r", "local", "--workers", "1", "--conf-path", conf]
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    with subprocess.Popen([*command, *flags], env=environment) as driver, open("alive") as alive:
+        time.sleep(0.5)  # for the task's watcher to start
+        driver.kill()
+        assert select.select([alive], [], [], 60)[0], "the task still holds the pipe open"
 
 
 @pytest.mark.parametrize(

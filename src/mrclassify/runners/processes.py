@@ -37,11 +37,24 @@ def running(command: Sequence[str], **streams: Any) -> Iterator["subprocess.Pope
         raise InputError(
             f"{command[0]} cannot be run: {error.strerror}. Put it on the PATH, or in a --conf-path file."
         ) from None
-    with process:
+    with process, contextlib.ExitStack() as on_exit:
         try:
+            on_exit.enter_context(_watched(process.pid))
             yield process
         finally:
             stop(process)
+
+
+@contextlib.contextmanager
+def _watched(group: int) -> Iterator[None]:
+    """A shell ends the group when its input closes, which happens even if the driver is killed outright."""
+    command = ["/bin/sh", "-c", f"read line; kill -s TERM -- -{group}"]
+    streams: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0, **streams) as watcher:
+        try:
+            yield
+        finally:
+            watcher.kill()
 
 
 def stop(process: "subprocess.Popen[Any]", patience: float = 20) -> None:
