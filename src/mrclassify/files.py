@@ -1,6 +1,7 @@
 """Writing a file so that readers see the old one or the new one, never a part."""
 
 import contextlib
+import functools
 import os
 import secrets
 from collections.abc import Iterator
@@ -20,8 +21,11 @@ def atomic_write(path: str | Path) -> Iterator[BinaryIO]:
     target = target.resolve()
     draft = target.with_name(f".{target.name[:50]}.{secrets.token_hex(4)}.tmp")
     try:
-        nameless = _open_nameless(target.parent)
-        with nameless or open(draft, "xb") as stream:
+        mode = (
+            target.stat().st_mode & 0o777 if target.exists() else 0o666
+        )  # a private file's draft is private
+        nameless = _open_nameless(target.parent, mode)
+        with nameless or open(draft, "xb", opener=functools.partial(os.open, mode=mode)) as stream:
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
@@ -39,9 +43,9 @@ def atomic_write(path: str | Path) -> Iterator[BinaryIO]:
         draft.unlink(missing_ok=True)
 
 
-def _open_nameless(folder: Path) -> BinaryIO | None:
+def _open_nameless(folder: Path, mode: int) -> BinaryIO | None:
     """Linux can keep a file out of its folder until it is complete, so that a kill leaves no draft."""
     if hasattr(os, "O_TMPFILE") and os.path.isdir("/proc/self/fd"):
         with contextlib.suppress(OSError):
-            return open(os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o666), "wb")
+            return open(os.open(folder, os.O_TMPFILE | os.O_WRONLY, mode), "wb")
     return None

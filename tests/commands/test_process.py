@@ -13,12 +13,14 @@ from support import corpus, write_tsv
 
 from mrclassify.cache import cache_folder
 from mrclassify.errors import InputError, JobError
+from mrclassify.files import atomic_write
 from mrclassify.jobs.tokenize_job import TokenizeJob
 from mrclassify.runners.threads import ThreadRunner
 from mrclassify.settings.training import Settings
 
 COMMAND = [sys.executable, "-m", "mrclassify"]
 TRAIN = [*COMMAND, "train", "train.tsv", "--model", "m"]
+PREDICT = [*COMMAND, "predict", "train.tsv", "--model", "m", "--output"]
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
 
 
@@ -64,22 +66,101 @@ def test_a_signal_leaves_the_old_model_and_no_scratch_files(old_model, number, s
 
 
 @posix_only
-def test_a_write_that_fails_midway_leaves_the_old_files(old_model):
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [
+        (TRAIN[:-1], "new"),
+        (PREDICT, "out.tsv"),
+        (PREDICT, "out.xlsx"),
+        ([*COMMAND, "predict", "few.txt", "--model", "m", "--output"], "out.xlsx"),
+    ],
+)
+def test_a_full_disk_leaves_the_old_file_and_no_scratch_files(command, name, tmp_path):
     import resource
 
     def limit_file_size():
         resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
 
-    Path("out.tsv").write_text("old")
-    for command, name in (
-        (TRAIN, "m"),
-        ([*COMMAND, "predict", "train.tsv", "--model", "m", "--output", "out.tsv"], "out.tsv"),
-    ):
-        done = subprocess.run([*command, "-q"], capture_output=True, text=True, preexec_fn=limit_file_size)
-        assert done.returncode == 1
-        assert done.stderr.startswith(f"mrclassify: error: {name}: ") and done.stderr.count("\n") == 1
-    assert (Path("m").read_bytes(), Path("out.tsv").read_text()) == (old_model, "old")
-    assert sorted(os.listdir()) == ["m", "out.tsv", "train.tsv"]
+    Path("few.txt").write_text("w1\n")  # a workbook this small fails only as it is closed
+    Path(name).write_text("old")
+    before = sorted(os.listdir())
+    done = subprocess.run(
+        [*command, name, "-q"],
+        capture_output=True,
+        text=True,
+        preexec_fn=limit_file_size,
+        env={**os.environ, "TMPDIR": str(tmp_path)},
+    )
+    assert done.returncode == 1
+    assert done.stderr.startswith(f"mrclassify: error: {name}: ") and done.stderr.count("\n") == 1, (
+        done.stderr
+    )
+    assert Path(name).read_text() == "old" and sorted(os.listdir()) == before
+
+
+@posix_only
+def test_a_full_disk_does_not_damage_the_cache(old_model, tmp_path):
+    import resource
+
+    cache = shutil.copytree(cache_folder(), tmp_path / "cache")
+    for folder in list(cache.glob("kernels/*.lookup-*")):
+        shutil.rmtree(folder)
+    environment = {**os.environ, "MRCLASSIFY_CACHE": str(cache)}
+    full = subprocess.run(
+        TRAIN,
+        capture_output=True,
+        env=environment,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000)),
+    )
+    assert b"Compiling" in full.stderr and b"Traceback" not in full.stderr
+    Path("m").unlink()
+    subprocess.run(TRAIN, capture_output=True, env=environment, check=True)
+    assert Path("m").read_bytes() == old_model
+
+
+# Stops the process once the new file's bytes are written, and before it has its name.
+STOP_IN_WRITE = """
+import os, signal, sys
+from mrclassify.cli.main import main
+number = int(sys.argv.pop(1))
+signal.signal(signal.SIGINT, signal.default_int_handler)
+os.fsync = lambda descriptor: signal.raise_signal(number)
+main()
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a kill leaves a hidden draft")
+@pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (9, -9)])
+@pytest.mark.parametrize("command", [TRAIN[:-1], PREDICT], ids=["train", "predict"])
+def test_a_signal_in_the_middle_of_writing_leaves_only_the_old_file(command, number, status):
+    Path("out").write_text("old")
+    stopped = [sys.executable, "-c", STOP_IN_WRITE, str(int(number)), *command[len(COMMAND) :], "out"]
+    done = subprocess.run(stopped, capture_output=True)
+    assert done.returncode == status and b"Traceback" not in done.stderr
+    assert Path("out").read_text() == "old" and sorted(os.listdir()) == ["m", "out", "train.tsv"]
+
+
+@pytest.mark.parametrize("nameless", [True, False])
+def test_two_writers_at_once_leave_the_later_ones_whole_file_as_private_as_the_old(nameless, monkeypatch):
+    if not nameless:
+        monkeypatch.setattr("mrclassify.files._open_nameless", lambda folder, mode: None)
+    Path("m").chmod(0o600)
+    with atomic_write("m") as slow:
+        slow.write(b"slow ")
+        assert os.fstat(slow.fileno()).st_mode == Path("m").stat().st_mode
+        with atomic_write("m") as quick:
+            quick.write(b"quick")
+        assert Path("m").read_bytes() == b"quick"
+        slow.write(b"writer")
+    assert Path("m").read_bytes() == b"slow writer" and sorted(os.listdir()) == ["m", "train.tsv"]
+
+
+def test_two_predictions_at_once_leave_one_whole_output(cli):
+    choices = [["--top", "1"], ["--top", "3"]]
+    expected = [cli("predict", "train.tsv", "--model", "m", *flags) for flags in choices]
+    runs = [subprocess.Popen([*PREDICT, "out.tsv", "-q", *flags]) for flags in choices]
+    assert [run.wait() for run in runs] == [0, 0]
+    assert Path("out.tsv").read_text("utf-8") in expected
 
 
 def test_two_runs_at_once_mend_a_damaged_cache_and_write_one_whole_model(old_model, tmp_path):

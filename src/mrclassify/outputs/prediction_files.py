@@ -2,7 +2,9 @@
 
 import codecs
 import csv
+import itertools
 import json
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import PurePath
 from typing import Any, BinaryIO
@@ -68,11 +70,15 @@ def write_json_lines(stream: BinaryIO, header: list[str], batches: Batches) -> N
 def write_xlsx(stream: BinaryIO, header: list[str], batches: Batches) -> None:
     import xlsxwriter
 
-    with xlsxwriter.Workbook(stream, {"constant_memory": True}) as workbook:
+    # The library's scratch files have names. After an error the workbook is not closed, for that writes it.
+    with tempfile.TemporaryDirectory(prefix="mrclassify-") as scratch:
+        workbook = xlsxwriter.Workbook(
+            stream, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
+        )
         sheet = workbook.add_worksheet("predictions")
         sheet.freeze_panes(1, 0)
         rows = (row for columns in batches for row in _rows(columns))
-        for number, row in enumerate(row for part in ([header], rows) for row in part):
+        for number, row in enumerate(itertools.chain([header], rows)):
             for column, value in enumerate(row):
                 write = sheet.write_string if isinstance(value, str) else sheet.write_number
                 if write(number, column, value):
@@ -80,6 +86,10 @@ def write_xlsx(stream: BinaryIO, header: list[str], batches: Batches) -> None:
                         f"Row {number + 1:,} does not fit a sheet, which holds {XLSX_ROWS:,} rows, "
                         f"{XLSX_COLUMNS:,} columns and {XLSX_CELL:,} characters a cell. Write .csv instead."
                     )
+        try:
+            workbook.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from None  # the OSError, such as that of a full disk
 
 
 WRITERS: dict[str, Writer] = {
