@@ -2,7 +2,7 @@
 
 import pytest
 from cluster.support import Hadoop
-from runners.conftest import no_personal_configuration  # noqa: F401
+from runners.conftest import hdfs, no_personal_configuration  # noqa: F401
 
 
 @pytest.hookimpl(tryfirst=True)

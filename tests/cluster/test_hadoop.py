@@ -188,6 +188,17 @@ def test_packed_input_and_a_bundle_serve_nodes_that_have_no_python(cli, hadoop):
     assert "Compiling kernels" not in hadoop.logs("stderr")
 
 
+def test_a_model_is_replaced_whatever_a_killed_run_left(cli, hadoop):
+    rows, flags = write_tsv(Path("rows.tsv"), corpus(100)), hadoop.flags()[2:]
+    model, previous = f"{hadoop.home}/m", f"{hadoop.home}/_m.previous"
+    cli("train", rows, "--model", "m", "--method", "nb")
+    hadoop.fs("-put", "m", previous)
+    assert cli.json("inspect", model, *flags)["method"] == "nb"
+    hadoop.fs("-put", "m", model)
+    cli("train", rows, "--model", model, *flags)
+    assert cli.json("inspect", model, *flags)["method"] == "nbsvm" and hadoop.names() == ["m"]
+
+
 def test_a_job_runs_alone(cli, hadoop):
     rows = write_tsv(Path("rows.tsv"), awkward_rows(100))
     cli("train", rows, "--model", "my model")

@@ -1,5 +1,6 @@
 """-r spark beyond its jobs' results: on YARN with data on HDFS, failing, and being stopped."""
 
+import json
 import os
 import signal
 import subprocess
@@ -29,6 +30,20 @@ def test_on_yarn_a_hive_table_is_labelled_in_place(cli, hadoop):
     cli("predict", table, *predict, "--output", f"{hadoop.home}/labels", *hadoop.spark_flags())
     assert hadoop.lines("labels") == expected
     assert "labels/_SUCCESS" in hadoop.names() and len(hadoop.applications()) == 1
+
+
+def test_invalid_utf8_far_into_a_file_is_refused_and_a_true_replacement_character_is_not(cli, hdfs):
+    """On this machine's disk, which Spark reads in place as it would HDFS."""
+    root = hdfs.replace("hdfs://", "file://")
+    config = json.loads(Path("hadoop.conf").read_text())
+    config["runners"]["spark"] = {"spark_tmp_dir": f"{root}/tmp"}
+    Path("hadoop.conf").write_text(json.dumps(config))
+    cli("train", write_tsv(Path("rows.tsv"), corpus(300)), "--model", "m")
+    padding = "".join(f"r\t{'w1 ' * 1000}\n" for _ in range(2000))
+    Path("hdfs/new").write_bytes(f"{padding}true\tw2 \ufffd\nbroken\tw3 ".encode() + b"\xff\n")
+    predict = ["predict", f"{root}/new", "--model", "m", "--id-column", 1, "--output", f"{root}/out"]
+    message = cli.refuses(*predict, "-r", "spark", "--workers", 1)
+    assert "In the line 'broken" in message and "not valid UTF-8" in message
 
 
 def test_a_tasks_error_reaches_the_caller():

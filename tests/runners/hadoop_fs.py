@@ -13,7 +13,7 @@ from urllib.parse import unquote
 
 verb, *names = sys.argv[2:]
 names = [name for name in names if not name.startswith("-")]
-paths = [Path(unquote(re.sub(r"^\w+://|\\", "", name))) for name in names]
+paths = [Path(re.sub(r"^\w+://|\\|{(?=\\,})|(?<=\\,)}", "", name)) for name in names]
 with open(os.environ["FS_CALLS"], "a+") as calls:
     print(verb, file=calls, flush=True)
     calls.seek(0)
@@ -22,7 +22,8 @@ with open(os.environ["FS_CALLS"], "a+") as calls:
 
 
 def matches(pattern):
-    return sorted(map(Path, glob.glob(str(pattern)))) or fail(pattern, "No such file or directory")
+    found = [pattern] if pattern.exists() else sorted(map(Path, glob.glob(str(pattern))))
+    return found or fail(pattern, "No such file or directory")
 
 
 def fail(path, cause):
@@ -40,6 +41,7 @@ elif verb == "-stat":
     print("directory" if matches(paths[1])[0].is_dir() else "regular file")
 elif verb == "-put":
     matches(paths[1].parent)
+    paths[0] = Path(unquote(str(paths[0])))
     (shutil.copytree if paths[0].is_dir() else shutil.copy)(*paths)
 elif verb == "-mkdir":
     paths[0].mkdir(parents=True, exist_ok=True)

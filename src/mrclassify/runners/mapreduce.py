@@ -41,6 +41,7 @@ class Launch(NamedTuple):
     name: str  # in the scratch folder
     title: str
     keywords: dict[str, Any]  # for mrjob's runner
+    reads_users_files: bool  # as opposed to wire lines, which are ASCII
     input_bytes: int
     reducers: int
     side_bytes: int
@@ -129,17 +130,9 @@ class MrjobRunner(Runner):
                     "read_logs": False,
                 }
                 reducers = min(math.ceil(data.size / BYTES_PER_REDUCER), settings.term_shards) or 1
-                self.launch(
-                    Launch(
-                        name,
-                        job.TITLE,
-                        keywords,
-                        data.size,
-                        reducers,
-                        side_bytes,
-                        _by_share(advance, data.size),
-                    )
-                )
+                raw = isinstance(data, Source) and not inputs[0].startswith(f"{self.scratch}/")
+                report = _by_share(advance, data.size)
+                self.launch(Launch(name, job.TITLE, keywords, raw, data.size, reducers, side_bytes, report))
         return output
 
     def shared_bundle(self) -> str | None:

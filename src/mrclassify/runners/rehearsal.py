@@ -41,10 +41,7 @@ class Rehearsal:
                 job_class, self._samples[key], context["settings"], context, **side_inputs
             )
             self._samples[output] = Spool(itertools.islice(result.pairs(), 2))
-        except (
-            InputError,
-            JobError,
-        ) as error:  # the sample may be too small for the job; the real run decides
+        except (InputError, JobError) as error:  # the sample may be too small; the real run decides
             log.debug("The rehearsal of %s failed: %s", job_class.TITLE, error)
 
 

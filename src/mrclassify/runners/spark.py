@@ -27,12 +27,14 @@ _LOOPBACK = {
 class _Engine(SparkMRJobRunner):
     """Builds one command for all of a job's steps. ``spark-submit`` uploads the files itself."""
 
+    # Not imported: a cluster's own pyspark is seen only by ``spark-submit``.
+    harness = Path(mrjob.spark.__file__).with_name("harness.py")
+
     def _dest_in_wd_mirror(self, path: str, name: str) -> str:
         return path if is_uri(path) else Path(path).absolute().as_uri()
 
     def _spark_harness_path(self) -> str:
-        """Without importing it: a cluster's own pyspark is seen only by ``spark-submit``."""
-        return str(Path(mrjob.spark.__file__).with_name("harness.py"))
+        return str(self.harness)
 
     def command(self) -> tuple[list[str], dict[str, str]]:
         self._create_dir_archives()
@@ -60,7 +62,10 @@ class SparkRunner(MrjobRunner):
         return None if self._master.startswith("local") else fully_qualify_hdfs_path("tmp/mrjob")
 
     def launch(self, job: Launch) -> None:
-        command, environment = _Engine(**self._keywords(job)).command()
+        engine = _Engine(**self._keywords(job))
+        if job.reads_users_files:
+            engine.harness = Path(__file__).with_name("spark_harness.py")
+        command, environment = engine.command()
         environment = os.environ | environment | {"PYTHONIOENCODING": "utf-8"}
         if self._master.startswith("local"):
             environment["SPARK_LOCAL_IP"] = "127.0.0.1"
