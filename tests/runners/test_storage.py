@@ -153,6 +153,8 @@ def test_a_failed_rename_puts_the_old_folder_back():
         (["train", "train.tsv", "--model", "s3://absent/m"], "cannot be written"),
         (["train", "train.tsv", "--model", "s3://data/table"], "is a folder"),
         (["train", "s3://data/new.tsv", "--model", "s3://data/new.tsv"], "also an input"),
+        (["train", "s3://data/table", "--model", "m", "--work-dir", "s3://data/table/w"], "read it as input"),
+        (["train", ".", "--model", "new", "--work-dir", "work"], "read it as input"),
         (["inspect", "s3://data/absent"], "cannot read the model"),
         (["inspect", "s3://data/new.tsv"], "s3://data/new.tsv: not an mrclassify model"),
     ],

@@ -37,6 +37,8 @@ def refuse_clashes(arguments: argparse.Namespace, storage: Storage) -> None:
     read = [path for name in _READ for path in options.get(name) or ()]
     if arguments.command == "tokenize" and not arguments.inputs:
         read.append("-")
+    if work_dir := options.get("work_dir"):
+        _refuse_inside(work_dir, read)
     flags: dict[str, str] = {}
     for flag, target in written_by(arguments):
         if (other := flags.setdefault(place(target), flag)) != flag:
@@ -48,6 +50,15 @@ def refuse_clashes(arguments: argparse.Namespace, storage: Storage) -> None:
                 raise InputError(
                     f"{flag} {target} is also an input of this run, which writing would destroy. Rename one."
                 )
+
+
+def _refuse_inside(work_dir: str, read: list[str]) -> None:
+    work = f"{place(work_dir)}/"
+    for path in read:
+        if work.startswith(f"{place(path)}/") and "/." not in work.removeprefix(place(path)):
+            raise InputError(
+                f"--work-dir {work_dir} is inside {path}, so a rerun would read it as input. Choose another."
+            )
 
 
 def _reads_remote(pattern: str, target: str, storage: Storage) -> bool:

@@ -10,13 +10,14 @@ from mrclassify.files import atomic_write
 from mrclassify.formulas.partitions import attribute_position
 from mrclassify.models.grid import GridModel
 from mrclassify.outputs.grid_plot import write_plot
+from mrclassify.runners.paths import is_uri
 
 log = logging.getLogger(__name__)
 
 
 def run(arguments: argparse.Namespace) -> None:
     format = Path(arguments.output).suffix.lower().removeprefix(".")
-    if format not in ("png", "svg", "pdf") or "://" in arguments.output:
+    if format not in ("png", "svg", "pdf") or is_uri(arguments.output):
         raise InputError(f"--output is {arguments.output!r}; give a local file ending in .png, .svg or .pdf.")
     storage = Session(arguments).storage
     storage.check_writable(arguments.output, "--output")

@@ -3,14 +3,13 @@
 import collections
 import logging
 import re
-from pathlib import Path
 
 from mrjob.hadoop import HadoopJobRunner, fully_qualify_hdfs_path
 
 from mrclassify.errors import InputError
 from mrclassify.runners.configuration import hadoop_command
 from mrclassify.runners.mapreduce import Launch
-from mrclassify.runners.paths import is_uri
+from mrclassify.runners.paths import as_uri
 from mrclassify.runners.processes import ONE_TEXT, running, stop
 from mrclassify.runners.streaming import REDUCE_MB, StreamingRunner, StreamingSteps, container_mb
 
@@ -26,7 +25,7 @@ class _Engine(StreamingSteps, HadoopJobRunner):
     """Builds the commands, and spares the JVM that mrjob would start for each file and question."""
 
     def _dest_in_wd_mirror(self, path: str, name: str) -> str:
-        return path if is_uri(path) else Path(path).absolute().as_uri()  # `hadoop jar` uploads it
+        return as_uri(path)  # `hadoop jar` uploads it
 
     def commands(self) -> list[list[str]]:
         if not self.get_hadoop_streaming_jar():

@@ -15,7 +15,7 @@ from typing import BinaryIO
 from mrclassify.inputs.limits import BATCH_BYTES
 from mrclassify.inputs.source import RemoteFile
 from mrclassify.runners.configuration import hadoop_command
-from mrclassify.runners.paths import hidden_beside, literal
+from mrclassify.runners.paths import as_uri, hidden_beside, literal
 from mrclassify.runners.processes import running
 from mrclassify.runners.store import RenamingStore, stream_of
 from mrclassify.settings.running import RunOptions
@@ -32,7 +32,7 @@ class Hdfs(RenamingStore):
         self._hadoop = hadoop_command(options)
         self._needs_exact_times = options.work_dir is not None
         # A file is opened several times while its layout is settled, and several files at once.
-        self._head = functools.lru_cache(24)(self._read_head)
+        self._head = functools.lru_cache(12)(self._read_head)
 
     def list(self, path: str) -> Sequence[RemoteFile]:
         return self._listing(literal(path))
@@ -60,7 +60,7 @@ class Hdfs(RenamingStore):
             yield from stream
 
     def put(self, local: Path, path: str) -> None:
-        put = functools.partial(self._text, "-put", "-f", local.absolute().as_uri(), path)
+        put = functools.partial(self._text, "-put", "-f", as_uri(str(local)), path)
         try:
             put()
         except FileNotFoundError:

@@ -4,6 +4,7 @@ import os
 import posixpath
 import re
 import secrets
+from pathlib import Path
 
 
 def is_uri(path: str) -> bool:
@@ -12,6 +13,10 @@ def is_uri(path: str) -> bool:
 
 def absolute(path: str) -> str:
     return path.rstrip("/") if is_uri(path) else os.path.realpath(path)
+
+
+def as_uri(path: str) -> str:
+    return path if is_uri(path) else Path(path).absolute().as_uri()
 
 
 def place(path: str) -> str:

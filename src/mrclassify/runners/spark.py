@@ -12,7 +12,7 @@ from mrjob.spark.runner import SparkMRJobRunner
 
 from mrclassify.errors import InputError
 from mrclassify.runners.mapreduce import Launch, MrjobRunner
-from mrclassify.runners.paths import is_uri, literal
+from mrclassify.runners.paths import as_uri, is_uri, literal
 from mrclassify.runners.processes import ONE_TEXT, failure, running
 
 log = logging.getLogger(__name__)
@@ -31,7 +31,7 @@ class _Engine(SparkMRJobRunner):
     harness = Path(mrjob.spark.__file__).with_name("harness.py")
 
     def _dest_in_wd_mirror(self, path: str, name: str) -> str:
-        return path if is_uri(path) else Path(path).absolute().as_uri()
+        return as_uri(path)
 
     def _spark_harness_path(self) -> str:
         return str(self.harness)
