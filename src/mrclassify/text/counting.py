@@ -7,9 +7,10 @@ from mrclassify.intrinsics import prefetch
 from mrclassify.kernels import kernel, subkernel
 from mrclassify.rows import Labels
 from mrclassify.settings.tokenizer import TokenizerSettings
+from mrclassify.stats.lookup import find_terms
 from mrclassify.strings import Strings
 from mrclassify.text.derived import character_ngrams, lead_characters, lead_words, word_ngrams
-from mrclassify.text.hashing import key_of, mix
+from mrclassify.text.hashing import key_of, mix, span_keys
 from mrclassify.text.terms import Terms, TokenBlock
 from mrclassify.text.utf8 import PADDING, append, i64, span, u64
 from mrclassify.text.words import Words
@@ -28,11 +29,11 @@ def count_terms(
     """Rows list words, lead words, lead characters and n-grams, each in order of first occurrence."""
     size, word_count, rows = len(words.text), len(words.edges) // 2, len(words.offsets) - 1
     lead = settings.lead_words, settings.lead_characters
-    spelled = np.empty(size + 5 * lead[0] + 32 * lead[1] + 64, np.uint8)
-    spans = np.empty(2 * lead[0] + 4 * lead[1] + 16, np.int32)
-    # None lets numba leave the n-gram code out.
     ngrams = (settings.word_ngrams, settings.char_ngrams)
-    wanted = None if ngrams == (1, 0) else ngrams
+    wanted = None if ngrams == (1, 0) else ngrams  # None lets numba leave the n-gram code out
+    # Room for the derived terms of any one row.
+    spelled = np.empty(size + word_count + 5 * lead[0] + 32 * lead[1] + 40 * (_KEYS_AT_ONCE + 2), np.uint8)
+    spans = np.empty(2 * (word_count * (ngrams[0] - 1) + lead[0] + 2 * lead[1] + _KEYS_AT_ONCE + 8), np.int32)
     offsets, fingerprints = np.empty(rows + 1, np.int64), np.empty(rows, np.uint64)
 
     entries = word_count * ngrams[0] + min(word_count, rows * lead[0]) + min(size, 2 * rows * lead[1]) + 1
@@ -60,8 +61,8 @@ def count_terms(
 
 def distinct_words(words: Words, table: Int32s) -> tuple[Strings, Int32s]:
     """The different words, and each word's place among them."""
-    block = count_terms(words._replace(offsets=np.arange(words.offsets[-1] + 1)), table, TokenizerSettings())
-    return block.terms.texts, block.term_ids
+    terms = count_terms(words._replace(offsets=words.offsets[[0, -1]]), table, TokenizerSettings()).terms
+    return terms.texts, find_terms(span_keys(words.text, words.edges), terms.keys)
 
 
 def _empty_tally(terms: int, entries: int, text_size: int) -> Tally:
@@ -102,18 +103,20 @@ def _count(
         found = lead_characters(text, edges, first, last, character_limit, table, spelled, spans)
         _add(tally, spelled, spans, zero, found)
         if ngrams is not None:
-            for word in range(first, last):
-                found = word_ngrams(text, edges, word, min(word + ngrams[0], last), spelled, spans)
-                _add(tally, spelled, spans, zero, found)
+            found = word_ngrams(text, edges, first, last, ngrams[0], spelled, spans)
+            _add(tally, spelled, spans, zero, found)
+            found = zero
+            for word in range(first, last if ngrams[1] else first):
                 start, end = span(edges, word)
-                for at in range(start, end + 1 if ngrams[1] else start):
+                for at in range(start, end + 1):
+                    if found >= _KEYS_AT_ONCE:
+                        _add(tally, spelled, spans, zero, found)
+                        found = zero
                     if at == end or text[at] & 0xC0 != 0x80:
                         found = character_ngrams(
-                            text, edges, word, last, at, ngrams[1], table, spelled, spans
+                            text, edges, word, last, at, ngrams[1], table, spelled, spans, found
                         )
-                        _add(tally, spelled, spans, zero, found)
-                if used[_FULL]:
-                    return
+            _add(tally, spelled, spans, zero, found)
         if used[_FULL]:
             return
         offsets[row + 1] = used[_ENTRIES]

@@ -57,17 +57,22 @@ def lead_characters(
 
 
 @subkernel
-def word_ngrams(text: Bytes, edges: Int32s, first: int, last: int, spelled: Bytes, spans: Int32s) -> int:
-    """The runs of two or more words that start at ``first`` and end by ``last``."""
-    size = 0
-    for count in range(last - first):
-        start, end = span(edges, first + count)
-        size = append(spelled, size, text, start, end)
-        if count:
-            spans[2 * count - 2], spans[2 * count - 1] = 0, size
-        spelled[size] = _SPACE
-        size += 1
-    return last - first - 1
+def word_ngrams(
+    text: Bytes, edges: Int32s, first: int, last: int, longest: int, spelled: Bytes, spans: Int32s
+) -> int:
+    """The runs of 2 to ``longest`` words, as spans of one copy of all the words."""
+    size = found = 0
+    for word in range(first, last):
+        start, end = span(edges, word)
+        begin, reach = size, size + end - start
+        size = append(spelled, size, text, start, end) + 1
+        spelled[size - 1] = _SPACE
+        for later in range(word + 1, min(word + longest, last)):
+            start, end = span(edges, later)
+            reach += 1 + end - start
+            spans[u64(2 * found)], spans[u64(2 * found + 1)] = begin, reach
+            found += 1
+    return found
 
 
 @subkernel
@@ -81,13 +86,16 @@ def character_ngrams(
     table: Int32s,
     spelled: Bytes,
     spans: Int32s,
+    found: int,
 ) -> int:
     """The runs of up to ``longest`` characters that start at a position in a word, or in the gap at its end.
 
     A gap between words is one character, ``_``, and none between two characters of unspaced scripts.
+    The runs join the ``found`` that are spelled already.
     """
-    store(spelled, 0, _GRAM)
-    size, found, length, end = _PREFIX, 0, 0, span(edges, word)[1]
+    begin = spans[2 * found - 1] if found else 0
+    store(spelled, begin, _GRAM)
+    size, length, end = begin + _PREFIX, 0, span(edges, word)[1]
     while length < longest:
         if position < end:
             width = decode(text, position)[1]
@@ -107,7 +115,7 @@ def character_ngrams(
             break
         size += width
         length += 1
-        if length > 1 or spelled[_PREFIX] != _UNDERSCORE:
-            spans[2 * found], spans[2 * found + 1] = 0, size
+        if length > 1 or spelled[begin + _PREFIX] != _UNDERSCORE:
+            spans[2 * found], spans[2 * found + 1] = begin, size
             found += 1
     return found

@@ -2,15 +2,20 @@
 
 import numpy as np
 
-from mrclassify.arrays import Bytes, Hashes, Int64s
+from mrclassify.arrays import Bytes, Hashes, Int32s, Int64s
 from mrclassify.kernels import kernel, subkernel
 from mrclassify.strings import Strings
 from mrclassify.text.utf8 import load, padded, u64
 
 
 def term_keys(texts: Strings) -> Hashes:
-    keys = np.empty(len(texts), np.uint64)
-    _hash_all(padded(texts.data), texts.offsets, keys)
+    return span_keys(padded(texts.data), texts.offsets.repeat(2)[1:-1])
+
+
+def span_keys(text: Bytes, edges: Int32s | Int64s) -> Hashes:
+    """The keys of stretches of a padded text, whose starts and ends ``edges`` holds in turn."""
+    keys = np.empty(len(edges) // 2, np.uint64)
+    _hash_all(text, edges.astype(np.int64, copy=False), keys)
     return keys
 
 
@@ -33,6 +38,6 @@ def key_of(text: Bytes, start: int, end: int) -> np.uint64:
 
 
 @kernel
-def _hash_all(text: Bytes, offsets: Int64s, keys: Hashes) -> None:
+def _hash_all(text: Bytes, edges: Int64s, keys: Hashes) -> None:
     for index in range(len(keys)):
-        keys[index] = key_of(text, offsets[index], offsets[index + 1])
+        keys[index] = key_of(text, edges[2 * index], edges[2 * index + 1])

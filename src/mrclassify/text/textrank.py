@@ -24,8 +24,9 @@ def best_words(words: Words, table: Int32s, keep: int) -> Words:
     _find_han(*words, table, ranked)
     nodes, node_counts = np.empty(len(word_ids), np.int64), np.zeros(len(ranked), np.int64)
     scores, links, shares = np.ones((3, len(word_ids)))
+    spare = np.empty((2, len(word_ids) + 2 * WINDOW))
     latest = np.full(word_ids.max(initial=0) + 1, -1, np.int64)
-    _score(word_ids, words.offsets, ranked, keep, latest, nodes, node_counts, scores, links, shares)
+    _score(word_ids, words.offsets, ranked, keep, latest, nodes, node_counts, scores, links, shares, spare)
     starts, rows = offsets_of(node_counts), np.repeat(np.arange(len(ranked)), node_counts)
     order = np.lexsort((-scores[: starts[-1]].round(9), rows))  # rounded, so that equals tie
     wanted = np.empty(len(order), np.bool_)
@@ -54,6 +55,7 @@ def _score(
     scores: Float64s,
     links: Float64s,
     shares: Float64s,
+    spare: Float64s,
 ) -> None:
     """Give each document's distinct words consecutive node numbers, and score them."""
     last_node = 0
@@ -67,17 +69,25 @@ def _score(
         node_counts[row] = last_node - first_node
         if not ranked[row] or node_counts[row] <= keep:
             continue
+        repeats, near = spare[0], spare[1]
         for word in range(first, last):
-            for other in range(word + 1, min(word + WINDOW, last)):
-                if nodes[word] != nodes[other]:
-                    links[nodes[word]] += 1
-                    links[nodes[other]] += 1
+            alike = 0
+            start, stop = max(first, word - WINDOW + 1), min(word + WINDOW, last)
+            for other in range(start, stop):
+                alike += nodes[u64(other)] == nodes[word]
+            links[nodes[word]] += stop - start - alike
+            repeats[word - first] = alike
+        # A word receives the shares of its whole window, less those of its own node.
+        count = last - first
+        for place in range(WINDOW - 1):
+            near[place] = near[count + WINDOW - 1 + place] = 0
         for _ in range(ROUNDS):
-            for node in range(first_node, last_node):
+            for node in range(u64(first_node), u64(last_node)):
                 shares[node], scores[node] = DAMPING * scores[node] / links[node], 1 - DAMPING
-            for word in range(first, last):
-                node, received = nodes[u64(word)], 0.0
-                for other in range(max(first, word - WINDOW + 1), min(word + WINDOW, last)):
-                    neighbour = nodes[u64(other)]
-                    received += shares[u64(neighbour)] * (neighbour != node)
-                scores[node] += received
+            for place in range(count):
+                near[place + WINDOW - 1] = shares[u64(nodes[u64(first + place)])]
+            for place in range(count):
+                received = -repeats[place] * near[place + WINDOW - 1]
+                for other in range(2 * WINDOW - 1):
+                    received += near[place + other]
+                scores[u64(nodes[u64(first + place)])] += received
