@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import itertools
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -24,6 +25,18 @@ class Scores(NamedTuple):
     fingerprints: Hashes  # as in training: equal for identical rows
 
 
+class Gap(NamedTuple):
+    """How far one class is ahead of another, and the parts of that lead, the weightiest first."""
+
+    score: float
+    contributions: Sequence[float]  # sum to the score
+    parts: Iterable[dict[str, Any]]  # each with at least ``name`` and ``contribution``
+
+    @staticmethod
+    def of(score: float, parts: list[dict[str, Any]]) -> "Gap":
+        return Gap(score, [part["contribution"] for part in parts], parts)
+
+
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Model:
     """Subclasses are records, and their fields are the model file's format."""
@@ -40,12 +53,8 @@ class Model:
         """Thread-safe."""
         raise NotImplementedError
 
-    def explain(self, rows: Rows, best: Int64s, second: Int64s) -> list[dict[str, Any]]:
-        """For each row, why class ``best`` rather than ``second``.
-
-        Gives ``score`` (the gap between the two) and ``parts``: dicts with at least ``name`` and
-        ``contribution``, the weightiest first, whose contributions sum to the score.
-        """
+    def explain(self, rows: Rows, best: Int64s, second: Int64s) -> Iterator[Gap]:
+        """For each row, why class ``best`` rather than ``second``."""
         raise NotImplementedError
 
     def describe(self, terms: int) -> dict[str, Any]:
@@ -77,14 +86,9 @@ class Model:
         ranked = np.lexsort((-scores.values, -probabilities), axis=1)
         explanations = []
         for row, gap in enumerate(self.explain(rows, ranked[:, 0], ranked[:, 1])):
-            named, others = gap["parts"][:parts], gap["parts"][parts:]
-            if others:
-                named.append(
-                    {
-                        "name": f"({len(others)} others)",
-                        "contribution": sum(p["contribution"] for p in others),
-                    }
-                )
+            named = list(itertools.islice(gap.parts, parts))
+            if others := gap.contributions[parts:]:
+                named.append({"name": f"({len(others)} others)", "contribution": sum(others)})
             best, rival = ranked[row, :2]
             verdict = {"label": self.classes[best], "probability": float(probabilities[row, best])}
             explanations.append(
@@ -92,7 +96,7 @@ class Model:
                     **verdict,
                     "known": bool(scores.known[row]),
                     "rival": self.classes[rival],
-                    **gap,
+                    "score": gap.score,
                     "parts": named,
                 }
             )

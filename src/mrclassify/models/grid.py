@@ -3,13 +3,14 @@
 import functools
 import math
 import threading
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from mrclassify.arrays import Float64s, Int64s
 from mrclassify.formulas.voters import RowVoter, Voter, blend_scores, mixture_key, mixture_of, posteriors
-from mrclassify.models.base import Model, Scores
+from mrclassify.models.base import Gap, Model, Scores
 from mrclassify.records import record
 from mrclassify.rows import Rows
 from mrclassify.stats.cells import check_attributes
@@ -49,9 +50,9 @@ class GridModel(Model):
         known[~known] = ~np.isnan(values[~known]).all(axis=1)
         return Scores(blend_scores(np.asarray(blend), self.floor), known, row_hashes(rows))
 
-    def explain(self, rows: Rows, best: Int64s, second: Int64s) -> list[dict[str, Any]]:
+    def explain(self, rows: Rows, best: Int64s, second: Int64s) -> Iterator[Gap]:
         """Each component of the two classes gets a share of the gap by its share of the posterior."""
-        scores, explanations = self.scores(rows).values, []
+        scores = self.scores(rows).values
         for row, values in enumerate(self._values(rows)):
             signs = {self.classes[best[row]]: 1, self.classes[second[row]]: -1}
             votes = [
@@ -65,8 +66,7 @@ class GridModel(Model):
             parts = [
                 {**vote, "contribution": signs[vote["class"]] * vote["posterior"] * scale} for vote in votes
             ]
-            explanations.append({"score": gap, "parts": sorted(parts, key=lambda part: -part["posterior"])})
-        return explanations
+            yield Gap.of(gap, sorted(parts, key=lambda part: -part["posterior"]))
 
     def describe(self, terms: int) -> dict[str, Any]:
         pairs = zip(self.voters, self.weights, strict=True)

@@ -2,14 +2,14 @@
 
 import dataclasses
 import functools
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
 from mrclassify.arrays import Float64s, Int64s
 from mrclassify.formulas.neighbours import Neighbours, ShardIndex, ballots, nearest, vote_shares
-from mrclassify.models.base import Scores
+from mrclassify.models.base import Gap, Scores
 from mrclassify.models.text import TextModel
 from mrclassify.records import record
 from mrclassify.rows import Rows
@@ -55,26 +55,22 @@ class KnnModel(TextModel):
     def uncalibrated(self, scores: Float64s) -> Float64s:
         return scores.copy()
 
-    def explain(self, rows: Rows, best: Int64s, second: Int64s) -> list[dict[str, Any]]:
+    def explain(self, rows: Rows, best: Int64s, second: Int64s) -> Iterator[Gap]:
         vectors = self.vectorize(self.tokenize(rows))
         found = self.neighbours(vectors)
         signs = (found.class_ids == best[:, None]).astype(int) - (found.class_ids == second[:, None])
         gains = ballots(found, self.settings.vote) * signs
         shared = self._shared_terms(vectors, found)
-        return [
-            {
-                "score": float(gains[row].sum()),
-                "parts": [
-                    {
-                        "name": f"{self.classes[found.class_ids[row, rank]]}: {shared[row, rank]}",
-                        "similarity": float(found.similarities[row, rank]),
-                        "contribution": float(gains[row, rank]),
-                    }
-                    for rank in range(np.count_nonzero(found.similarities[row]))
-                ],
-            }
-            for row in range(len(vectors))
-        ]
+        for row in range(len(vectors)):
+            parts = [
+                {
+                    "name": f"{self.classes[found.class_ids[row, rank]]}: {shared[row, rank]}",
+                    "similarity": float(found.similarities[row, rank]),
+                    "contribution": float(gains[row, rank]),
+                }
+                for rank in range(np.count_nonzero(found.similarities[row]))
+            ]
+            yield Gap.of(float(gains[row].sum()), parts)
 
     def describe(self, terms: int) -> dict[str, Any]:
         """A class's best terms are those whose mean weight in it most exceeds that in the average class."""

@@ -1,6 +1,7 @@
 """The model of every naive Bayes variant and of the NB-SVM: a weight for each term and class."""
 
 import functools
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from mrclassify.arrays import Float32s, Float64s, Int64s
 from mrclassify.formulas.calibration import softmax
 from mrclassify.formulas.linear import linear_scores
-from mrclassify.models.base import Scores
+from mrclassify.models.base import Gap, Scores
 from mrclassify.models.text import TextModel
 from mrclassify.records import record
 from mrclassify.rows import Rows
@@ -16,6 +17,7 @@ from mrclassify.settings.training import BAYES_METHODS
 from mrclassify.stats.term_statistics import TermStatistics
 from mrclassify.stats.vectors import Vectors
 
+_BIAS = -1
 _MARGIN_SCALE = 3  # an SVM's margins are not log-odds; where a slope is fitted, it is about 2 to 4
 
 
@@ -36,25 +38,20 @@ class LinearModel(TextModel):
         known = vectors.offsets[1:] > vectors.offsets[:-1]
         return Scores(linear_scores(vectors, self.weights, self.bias), known, vectors.fingerprints)
 
-    def explain(self, rows: Rows, best: Int64s, second: Int64s) -> list[dict[str, Any]]:
+    def explain(self, rows: Rows, best: Int64s, second: Int64s) -> Iterator[Gap]:
         vectors = self.vectorize(self.tokenize(rows))
         scores = self.score_vectors(vectors).values
-        explanations = []
         for row, (winner, rival) in enumerate(zip(best, second, strict=True)):
             term_ids, values = vectors.row(row)
-            gains = values * (
-                self.weights[term_ids, winner].astype(np.float64) - self.weights[term_ids, rival]
-            )
-            names = [*(self.terms.texts[term] for term in term_ids), "(bias)"]
-            parts = zip(names, [*gains.tolist(), float(self.bias[winner] - self.bias[rival])], strict=True)
-            ordered = sorted(parts, key=lambda part: -abs(part[1]))
-            explanations.append(
-                {
-                    "score": float(scores[row, winner] - scores[row, rival]),
-                    "parts": [{"name": name, "contribution": gain} for name, gain in ordered],
-                }
-            )
-        return explanations
+            leads = self.weights[term_ids, winner].astype(np.float64) - self.weights[term_ids, rival]
+            gains = np.append(values * leads, self.bias[winner] - self.bias[rival])
+            order = np.argsort(-np.abs(gains), kind="stable")
+            contributions = gains[order].tolist()
+            parts = map(self._part, np.append(term_ids, _BIAS)[order], contributions)
+            yield Gap(float(scores[row, winner] - scores[row, rival]), contributions, parts)
+
+    def _part(self, term: int, gain: float) -> dict[str, Any]:
+        return {"name": "(bias)" if term == _BIAS else self.terms.texts[term], "contribution": gain}
 
     def describe(self, terms: int) -> dict[str, Any]:
         """A class's best terms are those that favour it most over the average class."""
