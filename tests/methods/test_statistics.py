@@ -15,9 +15,9 @@ from mrclassify.stats import hashes
 from mrclassify.stats.class_sums import ClassSums, add_class_sums
 from mrclassify.stats.evaluation import Evaluation
 from mrclassify.stats.hashes import RowSample
-from mrclassify.stats.lookup import find_terms
 from mrclassify.stats.subsets import ClassSample
 from mrclassify.stats.term_statistics import TermStatistics
+from mrclassify.text.lookup import find_terms
 
 PAIRS = corpus(200, classes=5)
 VOCABULARY = statistics_of(PAIRS)

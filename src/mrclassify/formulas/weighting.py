@@ -9,9 +9,9 @@ import numpy as np
 
 from mrclassify.arrays import Float32s, Float64s, Hashes, Int32s, Int64s
 from mrclassify.kernels import kernel
-from mrclassify.stats.lookup import find_terms
 from mrclassify.stats.term_statistics import TermStatistics
 from mrclassify.stats.vectors import Vectors
+from mrclassify.text.lookup import find_terms
 from mrclassify.text.terms import TokenBlock
 
 

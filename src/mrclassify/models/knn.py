@@ -13,8 +13,8 @@ from mrclassify.models.base import Gap, Scores
 from mrclassify.models.text import TextModel
 from mrclassify.records import record
 from mrclassify.rows import Rows
-from mrclassify.stats.lookup import find_terms
 from mrclassify.stats.vectors import Vectors
+from mrclassify.text.lookup import find_terms
 from mrclassify.text.terms import TokenBlock
 
 _KEPT_INDEX_SHARDS = 16

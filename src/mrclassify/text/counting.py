@@ -7,10 +7,10 @@ from mrclassify.intrinsics import prefetch
 from mrclassify.kernels import kernel, subkernel
 from mrclassify.rows import Labels
 from mrclassify.settings.tokenizer import TokenizerSettings
-from mrclassify.stats.lookup import find_terms
 from mrclassify.strings import Strings
 from mrclassify.text.derived import character_ngrams, lead_characters, lead_words, word_ngrams
 from mrclassify.text.hashing import key_of, mix, span_keys
+from mrclassify.text.lookup import find_terms
 from mrclassify.text.terms import Terms, TokenBlock
 from mrclassify.text.utf8 import PADDING, append, i64, span, u64
 from mrclassify.text.words import Words
