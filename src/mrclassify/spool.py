@@ -29,6 +29,7 @@ class Spool:
         self.size = 0
         self._memory_bytes = memory_bytes
         self._loaders: dict[str, list[tuple[int, Loader]]] = {}
+        self._held: list[tuple[list[tuple[int, Loader]], int]] = []  # the places of the values in memory
         self._files: dict[int, FrameFile] = {}  # one a thread, since writes to one file take turns
         self._lock = threading.Lock()
         for key, value in pairs:
@@ -36,18 +37,16 @@ class Spool:
 
     def add(self, key: str, value: Any) -> None:
         with self._lock:
-            was_small = self.size <= self._memory_bytes
             self.size += size_of(value)
             loaders = self._loaders.setdefault(key, [])
-            rank = value.rank if isinstance(value, Ranked) else 0
+            self._held.append((loaders, len(loaders)))
+            loaders.append((value.rank if isinstance(value, Ranked) else 0, lambda: value))
             if self.size <= self._memory_bytes:
-                loaders.append((rank, lambda: value))
                 return
-            for held in self._loaders.values() if was_small else ():
-                held[:] = [(place, self._write(load())) for place, load in held]
-        load = self._write(value)
-        with self._lock:
-            loaders.append((rank, load))
+            held, self._held = self._held, []
+        for loaders, place in held:
+            rank, load = loaders[place]
+            loaders[place] = rank, self._write(load())
 
     def _write(self, value: Any) -> Loader:
         try:
