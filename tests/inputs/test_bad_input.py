@@ -33,6 +33,8 @@ GOOD = "a\tsome words here\nb\tother words there\n"
         ),
         (("类别\t内容\n" + GOOD).encode("gb18030"), "line 1: the bytes are not valid UTF-8"),
         (GOOD.encode("utf-16"), "--encoding utf-16"),
+        ("a\tone two\nb\tthree\n".encode("utf-16-le"), "--encoding utf-16"),
+        ("a\tone two\nb\tthree\n".encode("utf-16-be"), "--encoding utf-16"),
         (gzip.compress(GOOD.encode() * 99_999)[:-500], "data.tsv: is cut short"),
         (gzip.compress(GOOD.encode())[:-8] + bytes(8), "data.tsv: is cut short or damaged"),
         (bz2.compress(GOOD.encode())[:-9], "data.tsv: is cut short"),

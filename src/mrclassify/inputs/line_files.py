@@ -27,6 +27,11 @@ def read_head(file: InputFile, options: ReadingOptions) -> bytes:
             enough = len(head) > HEAD_BYTES // 2 and (count_lines(head) > 3 or len(head) > 1 << 23)
             if enough and head.strip():
                 break
+    if 3 * head.count(0) > len(head) > 4:  # valid UTF-8, which would be read as single letters
+        raise InputError(
+            f"{file.name}, line 1: a third or more of the bytes are zero, as in UTF-16. "
+            "Add --encoding utf-16 (with no byte order mark, utf-16-le or utf-16-be)."
+        )
     return head
 
 
