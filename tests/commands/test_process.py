@@ -66,6 +66,17 @@ def test_a_signal_leaves_the_old_model_and_no_scratch_files(old_model, number, s
 
 
 @posix_only
+def test_a_kill_leaves_no_copy_of_standard_input(tmp_path):
+    environment = {**os.environ, "TMPDIR": str(tmp_path)}
+    command = [*COMMAND, "train", "-", "--model", "m"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, env=environment) as process:
+        process.stdin.write(b"a\tprivate words\n" * 200_000)  # more than a pipe holds, so copying has begun
+        process.stdin.flush()
+        process.kill()
+    assert sorted(os.listdir()) == ["m", "train.tsv"]
+
+
+@posix_only
 @pytest.mark.parametrize(
     ("command", "name"),
     [

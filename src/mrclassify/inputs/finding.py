@@ -2,17 +2,14 @@
 
 import functools
 import glob
-import hashlib
 import os
 import re
 import sys
-import tempfile
-import weakref
-from collections.abc import Callable, Iterator
-from typing import BinaryIO, cast
+from collections.abc import Iterator
 
 from mrclassify.errors import InputError
 from mrclassify.inputs.layout import Expectation
+from mrclassify.inputs.pipes import copy_of
 from mrclassify.inputs.streams import InputFile, RemoteFiles
 from mrclassify.settings.reading import ReadingOptions
 
@@ -27,7 +24,7 @@ _TABLE = re.compile(
 def find_files(name: str, remote: RemoteFiles | None) -> list[list[InputFile]]:
     """For each file or folder that an INPUT names, its files in name order."""
     if name == "-":
-        return [[_spooled("standard input", sys.stdin.buffer)]]
+        return [[copy_of("standard input", sys.stdin.buffer)]]
     if re.match(r"[a-z][a-z0-9]+://", name):
         groups = _remote_files(name, remote)
     else:
@@ -76,7 +73,7 @@ def _files_at(path: str) -> list[InputFile]:
         status = os.stat(path)
         return [InputFile(path, "", status.st_size, status.st_mtime_ns)]
     with open(path, "rb") as pipe:
-        return [_spooled(path, pipe)]
+        return [copy_of(path, pipe)]
 
 
 def _walk(folder: str, relative: str, above: tuple[str, ...]) -> Iterator[InputFile]:
@@ -94,18 +91,6 @@ def _walk(folder: str, relative: str, above: tuple[str, ...]) -> Iterator[InputF
 
 def _hidden(path: str) -> InputFile:
     return InputFile(path, "", 0, 0, hidden=True)
-
-
-def _spooled(name: str, stream: BinaryIO) -> InputFile:
-    """A copy of a stream that can be read only once. It is removed with the last reference to it."""
-    with tempfile.NamedTemporaryFile(prefix="mrclassify-", delete=False) as copy:
-        opener = cast(Callable[[], BinaryIO], functools.partial(open, copy.name, "rb"))
-        weakref.finalize(opener, os.unlink, copy.name)
-        digest = hashlib.sha256()
-        while block := stream.read(1 << 20):
-            digest.update(block)
-            copy.write(block)
-        return InputFile(name, "", copy.tell(), digest.hexdigest(), opener)
 
 
 def _remote_files(uri: str, remote: RemoteFiles | None) -> list[list[InputFile]]:
