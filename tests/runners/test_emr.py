@@ -1,5 +1,6 @@
 """The requests that -r emr makes, on moto. moto runs nothing, so a shell pipe runs each step here."""
 
+import itertools
 import os
 import shlex
 import subprocess
@@ -11,6 +12,7 @@ import pytest
 from support import corpus, write_tsv
 
 from mrclassify.runners.bundle import TASK_PACKAGES
+from mrclassify.runners.storage import Storage
 
 TRAIN = ["train", "s3://data/train.tsv", "--method", "nb", "--model", "s3://data/m"]
 ON_EMR = ["-r", "emr", "--conf-path", "emr.conf"]
@@ -166,6 +168,19 @@ def test_files_are_read_in_place_only_if_they_are_laid_out_alike(cli, emr, bucke
     assert ("part-2 is not laid out like s3://data/table/part-1" in cli.err) != in_place
     arguments = emr.requests("AddJobFlowSteps")[0]["Steps"][0]["HadoopJarStep"]["Args"]
     assert ("s3://data/table/part-2" in arguments) == in_place
+
+
+def test_of_many_numbered_parts_one_in_each_folder_is_checked(cli, emr, bucket, monkeypatch):
+    for day, part in itertools.product((1, 2), range(20)):
+        content = table(("label", "text"), corpus(30, seed=part), order=1 if day == 1 else -1)
+        bucket.put(f"table/day={day}/part-{part:05}", content)
+    cli("train", "train.tsv", "--method", "nb", "--model", "m")
+    opened, open_file = set(), Storage.open
+    monkeypatch.setattr(Storage, "open", lambda self, uri: opened.add(uri) or open_file(self, uri))
+    cli("evaluate", "s3://data/table/day=1", "--model", "m", *ON_EMR)
+    assert {uri[-2:] for uri in opened if "/table/" in uri} == {"00", "19"}
+    cli("evaluate", "s3://data/table", "--model", "m", *ON_EMR)
+    assert "day=2/part-00019 is not laid out like" in cli.err
 
 
 def test_packed_folders_whose_columns_differ_in_order_are_not_read_in_place(cli, emr):

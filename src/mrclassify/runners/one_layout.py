@@ -3,6 +3,7 @@
 import codecs
 import contextlib
 import logging
+import re
 from dataclasses import replace
 from typing import BinaryIO
 
@@ -16,6 +17,8 @@ from mrclassify.settings.reading import ReadingOptions
 log = logging.getLogger(__name__)
 
 _MAX_READERS = 8  # on HDFS each is a JVM
+_ALL_CHECKED = 16
+_PART_NUMBER = re.compile(r"(?<=/)(part-([mr]-)?\d{5,}|\d{6}_\d+)(?=[^/]*$)")
 
 
 def has_one_layout(source: Source, options: ReadingOptions, expect: Expectation, remote: RemoteFiles) -> bool:
@@ -46,6 +49,8 @@ def has_one_layout(source: Source, options: ReadingOptions, expect: Expectation,
 
     first = next(filter(has_rows, uris), uris[0])
     others = [uri for uri in uris if uri != first]
+    if len(others) > _ALL_CHECKED:  # one job wrote a folder's numbered parts, so the last stands for them
+        others = list({_PART_NUMBER.sub("", uri): uri for uri in others}.values())
     log.info("Checking that the %s files of %s are laid out alike.", f"{len(uris):,}", source.name)
     verdicts = ordered_map(is_alike, others, min(available_cores(), _MAX_READERS))
     for uri, alike in zip(others, verdicts, strict=True):
