@@ -1,7 +1,6 @@
 """The entry point: set up the process, run one command, and turn failures into a message and a status."""
 
 import atexit
-import ctypes
 import gc
 import importlib
 import logging
@@ -11,9 +10,8 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
+from mrclassify.allocator import share_one_arena
 from mrclassify.errors import InputError, JobError
-
-_M_ARENA_MAX = -8
 
 
 def main() -> NoReturn:
@@ -63,8 +61,7 @@ def _tune_process() -> None:
     # mrjob needs two names from distutils; setuptools' stand-in for it takes a tenth of a second to load.
     sys.meta_path[:] = [finder for finder in sys.meta_path if type(finder).__module__ != "_distutils_hack"]
     gc.set_threshold(100_000)  # imports create many objects and almost no garbage
-    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "mallopt"):
-        libc.mallopt(_M_ARENA_MAX, 1)  # memory that one thread frees then serves the others
+    share_one_arena()
 
 
 class _Messages(logging.Handler):

@@ -9,13 +9,14 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from mrclassify.allocator import release_free_memory
 from mrclassify.errors import InputError, JobError
 from mrclassify.jobs.base import BlockJob, Pair
 from mrclassify.parallel import available_cores
 from mrclassify.records import size_of
 from mrclassify.runners.base import Progress, Runner, no_progress
 from mrclassify.settings.training import Settings
-from mrclassify.spool import Spool
+from mrclassify.spool import MEMORY_BYTES, Spool
 
 
 class ThreadRunner(Runner):
@@ -41,6 +42,8 @@ class ThreadRunner(Runner):
                     task = functools.partial(_map, job, number, advance if number == 0 else lambda done: None)
                     data = _Phase(data.batches()).run(task, self.workers, f"{name} (map)")
                 if step.has_explicit_reducer:
+                    if data.size > MEMORY_BYTES // 2:
+                        release_free_memory()
                     task = functools.partial(_reduce, job, number, data)
                     data = _Phase(iter(data.keys())).run(task, self.workers, f"{name} (reduce)")
         return data
