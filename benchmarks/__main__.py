@@ -4,7 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
-from benchmarks import against_peers, on_its_own
+from benchmarks import against_peers, every_command, on_its_own
 from benchmarks.workspace import Workspace
 
 SUITES = {
@@ -16,14 +16,15 @@ SUITES = {
         on_its_own.latency,
         on_its_own.scaling,
         on_its_own.memory,
-        on_its_own.commands,
+        every_command.commands,
+        every_command.table_commands,
         against_peers.large_text,
     )
 }
 
 
 def main() -> None:
-    listing = "\n".join(f"  {name:<12}{suite.__doc__}" for name, suite in SUITES.items())
+    listing = "\n".join(f"  {name:<16}{suite.__doc__}" for name, suite in SUITES.items())
     parser = argparse.ArgumentParser(
         prog="python -m benchmarks",
         epilog=f"suites:\n{listing}",

@@ -13,6 +13,7 @@ TARGETS = {
     "nbsvm": {"linear-svc": (3, 6), "fasttext": (3, 6), "spark-nb": (8, 5)},
     "complement-nb": {"complement-nb": (2.5, 6)},
 }
+_PEERS_SETTINGS = ("--weighting", "sublinear-tfidf", "--smoothing", "1")
 
 
 def accuracy(work: Workspace) -> Rows:
@@ -37,7 +38,13 @@ def text(work: Workspace, times: int = 1) -> Rows:
         for method, peers in TARGETS.items():
             ours = measure(work.train_and_test(data, "--method", method))
             for name, targets in peers.items():
-                yield _compare(data, method, ours, name, targets[times > 1])
+                theirs = _measure_peer(name, data)
+                yield _compare(data, method, ours, name, theirs, targets[times > 1])
+                if name == "complement-nb":
+                    alike = measure(work.train_and_test(data, "--method", method, *_PEERS_SETTINGS))
+                    yield _compare(
+                        data, f"{method}, set as the peer", alike, name, theirs, targets[times > 1]
+                    )
 
 
 def large_text(work: Workspace) -> Rows:
@@ -48,13 +55,18 @@ def large_text(work: Workspace) -> Rows:
 def neighbours(work: Workspace) -> Rows:
     """KNN and grid-Gaussian against scikit-learn's nearest neighbours."""
     for data in map(work.corpus, TIMED):
-        yield _compare(data, "knn", measure(work.train_and_test(data, "--method", "knn")), "cosine-knn", 3)
+        ours = measure(work.train_and_test(data, "--method", "knn"))
+        yield _compare(data, "knn", ours, "cosine-knn", _measure_peer("cosine-knn", data), 3)
     data = work.mixture(10_000_000, 1_000_000)
-    yield _compare(data, "grid-gaussian", measure(work.train_and_test(data)), "tree-knn", 3)
+    ours = measure(work.train_and_test(data))
+    yield _compare(data, "grid-gaussian", ours, "tree-knn", _measure_peer("tree-knn", data), 3)
 
 
-def _compare(data: Data, method: str, ours: Run, name: str, target: float) -> dict[str, Any]:
-    theirs = measure(peer(name, data.train, data.test, data.chinese))
+def _measure_peer(name: str, data: Data) -> Run:
+    return measure(peer(name, data.train, data.test, data.chinese))
+
+
+def _compare(data: Data, method: str, ours: Run, name: str, theirs: Run, target: float) -> dict[str, Any]:
     return {
         "data": data.name,
         "method": method,
