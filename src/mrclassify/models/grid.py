@@ -1,10 +1,11 @@
 """The grid-Gaussian model: the statistics of one grid or a few, and the voters that read them."""
 
 import functools
+import itertools
 import math
 import threading
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,6 +20,14 @@ from mrclassify.stats.subsets import row_hashes
 
 _PREPARING = threading.Lock()
 _NEIGHBOUR_BATCH = 1 << 14
+
+
+class _Vote(NamedTuple):
+    kind: str
+    mean: Float64s
+    class_id: int
+    rows: float
+    posterior: float
 
 
 @record
@@ -52,21 +61,24 @@ class GridModel(Model):
 
     def explain(self, rows: Rows, best: Int64s, second: Int64s) -> Iterator[Gap]:
         """Each component of the two classes gets a share of the gap by its share of the posterior."""
-        scores = self.scores(rows).values
-        for row, values in enumerate(self._values(rows)):
-            signs = {self.classes[best[row]]: 1, self.classes[second[row]]: -1}
+        scores, values = self.scores(rows).values, self._values(rows)
+        supports = [self._supports(voter, values) for voter in self.voters]
+        blended = [
+            (voter, support, weight * posteriors(support, voter.sharpness))
+            for voter, support, weight in zip(self.voters, supports, self.weights, strict=True)
+        ]
+        for row, (winner, rival) in enumerate(zip(best, second, strict=True)):
             votes = [
                 vote
-                for voter, weight in zip(self.voters, self.weights, strict=True)
-                for vote in self._votes(voter, weight, values, list(signs))
+                for voter, support, shares in blended
+                for vote in self._votes(voter, values[row], support[row], shares[row])
+                if vote.class_id == winner or vote.class_id == rival
             ]
-            gap = float(scores[row, best[row]] - scores[row, second[row]])
-            lead = sum(signs[vote["class"]] * vote["posterior"] for vote in votes)
-            scale = gap / lead if gap and lead else 0.0
-            parts = [
-                {**vote, "contribution": signs[vote["class"]] * vote["posterior"] * scale} for vote in votes
-            ]
-            yield Gap.of(gap, sorted(parts, key=lambda part: -part["posterior"]))
+            votes.sort(key=lambda vote: -vote.posterior)
+            leads = [vote.posterior if vote.class_id == winner else -vote.posterior for vote in votes]
+            gap, lead = float(scores[row, winner] - scores[row, rival]), sum(leads)
+            contributions = [each * (gap / lead if gap and lead else 0.0) for each in leads]
+            yield Gap(gap, contributions, map(self._part, votes, contributions))
 
     def describe(self, terms: int) -> dict[str, Any]:
         pairs = zip(self.voters, self.weights, strict=True)
@@ -104,9 +116,8 @@ class GridModel(Model):
         batches = np.array_split(values, len(values) // _NEIGHBOUR_BATCH + 1)
         return np.concatenate([mixture.supports(batch, voter.neighbours) for batch in batches])
 
-    def _votes(
-        self, voter: Voter, weight: float, values: Float64s, wanted: list[str]
-    ) -> list[dict[str, Any]]:
+    def _votes(self, voter: Voter, values: Float64s, supports: Float64s, shares: Float64s) -> Iterator[_Vote]:
+        """For one row, given the voter's log support and weighted posterior for each class."""
         if isinstance(voter, RowVoter):
             assert self.counts.rows is not None
             found, terms = self._mixture(voter).terms(values, voter.neighbours)
@@ -117,19 +128,19 @@ class GridModel(Model):
             moments = self.counts.moments[voter.grid].take(found)
             means = self.plan.grids[voter.grid].scaling.invert(moments.means)
             labels, sizes, kind = moments.labels, moments.counts, "Gaussian"
-        supports, class_ids = self._supports(voter, values[None]), labels.codes_in(self.classes)
-        shares = posteriors(supports, voter.sharpness)[0, class_ids] * np.exp(terms - supports[0, class_ids])
-        return [
-            {"name": f"{kind} at {self._place(mean)}", "class": label, "rows": int(size), "posterior": share}
-            for mean, label, size, share in zip(
-                means, labels.tolist(), sizes, (weight * shares).tolist(), strict=True
-            )
-            if label in wanted
-        ]
+        class_ids = labels.codes_in(self.classes)
+        parts = shares[class_ids] * np.exp(terms - supports[class_ids])
+        return map(_Vote, itertools.repeat(kind), means, class_ids.tolist(), sizes.tolist(), parts.tolist())
 
-    def _place(self, values: Float64s) -> str:
-        named = [f"{name}={_number(value)}" for name, value in zip(self.names[:6], values, strict=False)]
-        return ", ".join(named + ["..."] * (len(values) > 6))
+    def _part(self, vote: _Vote, contribution: float) -> dict[str, Any]:
+        named = [f"{name}={_number(value)}" for name, value in zip(self.names[:6], vote.mean, strict=False)]
+        return {
+            "name": f"{vote.kind} at " + ", ".join(named + ["..."] * (len(vote.mean) > 6)),
+            "class": self.classes[vote.class_id],
+            "rows": int(vote.rows),
+            "posterior": vote.posterior,
+            "contribution": contribution,
+        }
 
     def _describe(self, voter: Voter) -> str:
         if isinstance(voter, RowVoter):
