@@ -48,9 +48,6 @@ class Vectorizer(NamedTuple):
             vocabulary.terms.keys, np.maximum(idf, 0).astype(np.float32), weighting, vocabulary.classes
         )
 
-    def for_counts(self) -> "Vectorizer":
-        return self._replace(idf=np.ones_like(self.idf), weighting="counts")
-
     def vectorize(self, block: TokenBlock) -> Vectors:
         """Terms outside the vocabulary, or with a count of 0, are left out before the length is taken."""
         positions = find_terms(block.terms.keys, self.keys)
