@@ -1,6 +1,7 @@
 import gc
 import weakref
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -10,13 +11,14 @@ from mrclassify import wire
 from mrclassify.formulas.weighting import Vectorizer
 from mrclassify.mappers.counting import aggregates
 from mrclassify.records import decode, size_of
-from mrclassify.spool import Spool
+from mrclassify.spool import Ranked, Spool
 from mrclassify.stats import hashes
 from mrclassify.stats.class_sums import ClassSums, add_class_sums
 from mrclassify.stats.evaluation import Evaluation
 from mrclassify.stats.hashes import RowSample
 from mrclassify.stats.subsets import ClassSample
 from mrclassify.stats.term_statistics import TermStatistics
+from mrclassify.stats.vectors import Vectors
 from mrclassify.text.lookup import find_terms
 
 PAIRS = corpus(200, classes=5)
@@ -75,6 +77,27 @@ def test_term_statistics_equal_plain_counting():
     assert {(terms[term], VOCABULARY.classes[c]): tuple(counts) for term, c, counts in entries} == expected
     assert VOCABULARY.class_sizes() == Counter(label for label, _ in PAIRS)
     assert VOCABULARY.class_words.sum() == sum(len(text.split()) for _, text in PAIRS)
+
+
+@pytest.mark.parametrize("classes", [2, 31, 32, 70])
+def test_class_sums_equal_plain_sums_and_skip_what_the_vocabulary_lacks(classes):
+    known = corpus(150, classes)
+    pairs = [*known, *corpus(100, classes, seed=1), ("another class", known[0][1])]
+    vocabulary = statistics_of(known)
+    sums = np.zeros(len(vocabulary.class_ids), np.int64)
+    add_class_sums(sums, vocabulary, Vectorizer.of(vocabulary, "counts").vectorize(block_of(pairs)), 1.0)
+    expected = Counter((word, label) for label, text in pairs for word in text.split())
+    entries = zip(vocabulary.terms_of_entries(), vocabulary.class_ids, strict=True)
+    assert sums.tolist() == [
+        expected[vocabulary.terms.texts[term], vocabulary.classes[c]] for term, c in entries
+    ]
+
+
+@pytest.mark.parametrize("room", [0, 1000, 10**6])
+def test_vectors_join_whatever_room_they_are_given(room):
+    whole = Vectorizer.of(VOCABULARY, "log-tfidf").vectorize(block_of(PAIRS))
+    parts = map(whole.take, np.split(np.arange(len(whole)), [0, 3, 4, 150]))
+    assert as_bytes(Vectors.concatenate(parts, room)) == as_bytes(whole)
 
 
 @pytest.mark.parametrize("count", [1, 7, 1000])
@@ -140,3 +163,11 @@ def test_a_spool_returns_records_by_key_wherever_it_keeps_them(memory_bytes):
         ("b", 4),
         ("c", 0),
     ]
+
+
+@pytest.mark.parametrize("memory_bytes", [0, 5000, 10**6])
+def test_a_spool_that_threads_fill_gives_ranked_values_in_order(memory_bytes):
+    spool, ranks = Spool(memory_bytes=memory_bytes), np.random.default_rng(0).permutation(300).tolist()
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda rank: spool.add("key", Ranked(rank, np.full(8, rank))), ranks))
+    assert [ranked.value[0] for ranked in spool.values("key")] == list(range(300))

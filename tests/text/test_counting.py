@@ -72,6 +72,7 @@ def test_a_worked_example(count):
 )
 def test_counts_agree_with_plain_python(count, words, settings):
     texts = random_texts(500)
+    texts.append(" ".join(texts))  # longer than what is counted at once
     block = count(texts, **settings)
     assert [sorted(row) for row in rows_of(block)] == [
         sorted(expected_row(line, **settings).items()) for line in words(texts)

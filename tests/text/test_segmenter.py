@@ -42,6 +42,15 @@ def test_random_runs_are_cut_as_jieba_cuts_them(words, oracle, pools):
     assert words(runs) == [oracle.lcut(run) for run in runs]
 
 
+def test_many_runs_in_one_text_are_each_cut_alone(words, oracle, pools):
+    rng, runs = random.Random(6), random_runs(pools, 2000, 7)
+    gaps = [rng.choice([",", "。", " ", "\U0001f600", " x1 "]) for _ in runs]
+    expected = [
+        word for run, gap in zip(runs, gaps, strict=True) for word in oracle.lcut(run) + re.findall("x1", gap)
+    ]
+    assert words(["".join(itertools.chain(*zip(runs, gaps, strict=True)))]) == [expected]
+
+
 def test_user_entries_act_as_in_jieba(words, oracle, pools):
     rng = random.Random(2)
     unknown = [w for run in random_runs(pools[2:3], 50, 3) for w in oracle.cut(run) if w not in oracle.FREQ]
