@@ -1,4 +1,5 @@
 import logging
+import signal
 
 import pytest
 from support import Command
@@ -17,3 +18,8 @@ def restore_logging():
     logger = logging.getLogger("mrclassify")
     logger.handlers, logger.propagate = [], True
     logger.setLevel(logging.NOTSET)
+
+
+def pytest_sessionstart():
+    # A shell starts background jobs with Ctrl-C ignored, and the commands under test would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -134,7 +134,6 @@ STOP_IN_WRITE = """
 import os, signal, sys
 from mrclassify.cli.main import main
 number = int(sys.argv.pop(1))
-signal.signal(signal.SIGINT, signal.default_int_handler)
 os.fsync = lambda descriptor: signal.raise_signal(number)
 main()
 """
