@@ -145,12 +145,9 @@ class BlockJob(MRJob):
         from mrclassify.inputs.parquet import rows_from_parquet
 
         for uri in lines:  # Parquet cannot be streamed, so each line names a file
-            with tempfile.NamedTemporaryFile(dir=".") as copy:
+            with tempfile.TemporaryFile(dir=".") as copy:
                 subprocess.run([*self.context["fetch_command"], uri], stdout=copy, check=True)
-                try:
-                    yield from rows_from_parquet(copy, layout)  # type: ignore[arg-type]
-                except InputError as error:
-                    raise InputError(str(error).replace(copy.name, uri.decode())) from None
+                yield from rows_from_parquet(uri.decode(), copy, layout)
 
     def map_pairs(self, pairs: Iterable[Pair], step_num: int = 0) -> Iterator[Pair]:
         return self._task("mapper", step_num, self.parsed(value for _, value in pairs))

@@ -11,15 +11,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from inputs.reading import Store, Stream, pairs_of, read
+from inputs.reading import Store, pairs_of, read
 
 from mrclassify import records, wire
 from mrclassify.errors import InputError
 from mrclassify.inputs.layout import Layout
 from mrclassify.inputs.lines import rows_from_lines
 from mrclassify.inputs.packing import pack
-from mrclassify.inputs.parquet import rows_from_parquet
 from mrclassify.inputs.source import Expectation, MemorySource, open_source
+from mrclassify.jobs.base import BlockJob
 from mrclassify.rows import Labels, Rows
 from mrclassify.settings.reading import ReadingOptions
 from mrclassify.strings import Strings
@@ -150,8 +150,9 @@ def test_a_task_reads_a_parquet_file_by_column_names():
     store = Store({"hdfs:///t/part-0.parquet": saved(label=["a"], u=[1], v=[2])})
     source = read("hdfs:///t", remote=store).source
     assert source.uris == list(store.files)
-    other = Stream(saved(v=[4], label=["b"], u=[3]))
-    assert pairs_of(rows_from_parquet(other, shipped(source.layout))) == [("b", [3, 4])]
+    Path("other").write_bytes(saved(v=[4], label=["b"], u=[3]))
+    job = BlockJob.in_process({"context": [{"layout": shipped(source.layout), "fetch_command": ["cat"]}]})
+    assert pairs_of(job.parsed([b"other"])) == [("b", [3, 4])]
 
 
 def test_packed_rows_come_back_here_remotely_and_in_tasks(write):

@@ -18,7 +18,7 @@ from mrclassify.inputs.limits import BATCH_BYTES
 from mrclassify.inputs.names import columns_named
 from mrclassify.inputs.parts import Part, Task, base_layout
 from mrclassify.inputs.sample import Column
-from mrclassify.inputs.streams import InputFile, seekable
+from mrclassify.inputs.streams import InputFile
 from mrclassify.rows import Rows
 from mrclassify.settings.reading import ReadingOptions
 
@@ -41,16 +41,14 @@ def open_parquet(file: InputFile, options: ReadingOptions, expect: Expectation) 
     return Part(layout, tasks, in_place=file.remote)
 
 
-def rows_from_parquet(file: BinaryIO, layout: Layout) -> Iterator[Rows]:
-    """The rows of one Parquet file, for a task that is handed it."""
-    name = str(getattr(file, "name", "Parquet file"))
-    with seekable(file) as stream:
-        for sequence, task in enumerate(_tasks(name, stream, layout, BATCH_BYTES)):
-            parsed = task()
-            for place, _, cause in parsed.bad:
-                raise InputError(f"{place}: {cause}.")
-            if len(parsed.rows):
-                yield replace(parsed.rows, sequence=sequence)
+def rows_from_parquet(name: str, copy: BinaryIO, layout: Layout) -> Iterator[Rows]:
+    """The rows of one Parquet file, for a task that has fetched it."""
+    for sequence, task in enumerate(_tasks(name, copy, layout, BATCH_BYTES)):
+        parsed = task()
+        for place, _, cause in parsed.bad:
+            raise InputError(f"{place}: {cause}.")
+        if len(parsed.rows):
+            yield replace(parsed.rows, sequence=sequence)
 
 
 @contextlib.contextmanager

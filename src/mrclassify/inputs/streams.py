@@ -91,19 +91,14 @@ class InputFile(NamedTuple):
 
     @contextlib.contextmanager
     def open_seekable(self) -> Iterator[BinaryIO]:
-        with self.open() as stored, seekable(stored) as stream:
-            yield stream
-
-
-@contextlib.contextmanager
-def seekable(stream: BinaryIO) -> Iterator[BinaryIO]:
-    if isinstance(stream, io.BufferedReader) and stream.seekable():  # a decompressor seeks by starting over
-        yield stream
-        return
-    with tempfile.TemporaryFile() as copy:
-        shutil.copyfileobj(stream, copy)
-        copy.seek(0)
-        yield copy
+        with self.open() as stream:
+            if isinstance(stream, io.BufferedReader) and stream.seekable():  # a decompressor seeks slowly
+                yield stream
+                return
+            with tempfile.TemporaryFile() as copy:
+                shutil.copyfileobj(stream, copy)
+                copy.seek(0)
+                yield copy
 
 
 def is_utf8(encoding: str) -> bool:
