@@ -213,3 +213,10 @@ def test_a_test_file_of_another_layout_is_refused_before_training(cli):
     Path("wide.tsv").write_text("label\ttitle\tbody\nc00\tw1\tw2\n")
     assert "--text-column" in cli.refuses("train", "train.tsv", "--model", "m", "--test", "wide.tsv")
     assert "Tokenizing" not in cli.err
+
+
+@pytest.mark.parametrize("twin", ["CAFÉ", "cafe\u0301", "ｃafé", "tea"])
+def test_labels_that_differ_only_in_form_stay_apart_with_a_warning(cli, twin):
+    rows = write_tsv(Path("rows.tsv"), [("café", "one"), (twin, "two"), ("bar", "three")] * 3)
+    assert set(cli.json("train", rows, "--model", "m")["class_sizes"]) == {"café", twin, "bar"}
+    assert ("differ only in case or form" in cli.err) == (twin != "tea")

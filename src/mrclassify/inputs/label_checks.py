@@ -1,5 +1,9 @@
 """Signs that what was read as labels is something else."""
 
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+
 import numpy as np
 
 from mrclassify.errors import InputError
@@ -30,6 +34,14 @@ def check_sizes(name: str, layout: Layout, sizes: dict[str, int], classes: int) 
         )
     if classes > MAX_CLASSES:
         raise InputError(f"{name}: there are more classes than the limit of {MAX_CLASSES:,}. {advice}")
+
+
+def case_variants(labels: Iterable[str]) -> list[list[str]]:
+    """Full-width forms are variants too."""
+    groups = defaultdict(list)
+    for label in sorted(labels):
+        groups[unicodedata.normalize("NFKC", label).casefold()].append(label)
+    return [group for group in groups.values() if len(group) > 1]
 
 
 def _label_advice(layout: Layout) -> str:

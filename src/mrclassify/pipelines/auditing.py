@@ -1,13 +1,12 @@
 """Auditing labelled rows: one pass to count the flaws, and one to fetch examples of them."""
 
 import logging
-import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from itertools import accumulate
 from typing import Any
 
 from mrclassify.errors import InputError
+from mrclassify.inputs.label_checks import case_variants
 from mrclassify.inputs.source import Expectation, Source, check_labels
 from mrclassify.jobs.audit_examples_job import AuditExamplesJob
 from mrclassify.jobs.audit_job import AuditJob
@@ -38,7 +37,7 @@ def audit(open_input: OpenSource, open_test: OpenSource | None, runner: Runner) 
     result = {
         **training.describe(),
         "imbalance": _imbalance(training.sizes),
-        "case_variants": _case_variants({*training.sizes, *(test.sizes if test else ())}),
+        "case_variants": case_variants({*training.sizes, *(test.sizes if test else ())}),
         "training_error": _training_error(source, training.sizes),
     }
     if test:
@@ -118,14 +117,6 @@ def _imbalance(sizes: dict[str, int]) -> dict[str, Any]:
     largest, smallest = max(sizes.values(), default=1), min(sizes.values(), default=1)
     rare = sorted((rows, label) for label, rows in sizes.items() if rows < RARE_BELOW * largest)
     return {"ratio": largest / smallest, "rare_classes": {label: rows for rows, label in rare}}
-
-
-def _case_variants(labels: Iterable[str]) -> list[list[str]]:
-    """Full-width forms are variants too."""
-    groups = defaultdict(list)
-    for label in sorted(labels):
-        groups[unicodedata.normalize("NFKC", label).casefold()].append(label)
-    return [group for group in groups.values() if len(group) > 1]
 
 
 def _training_error(source: Source, sizes: dict[str, int]) -> str | None:

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from mrclassify.errors import InputError
+from mrclassify.inputs.convert import shown
+from mrclassify.inputs.label_checks import case_variants
 from mrclassify.inputs.source import Source, check_labels
 from mrclassify.models.base import Model
 from mrclassify.runners.base import Dataset, Runner
@@ -44,6 +46,9 @@ def label_check(source: Source, note: str = "") -> LabelCheck:
         except InputError as error:
             raise InputError(f"{error}{note}") from None
         log.info("%s%s", source.summary(sum(class_sizes.values()), len(class_sizes)), note)
+        if alike := case_variants(class_sizes):
+            example = " and ".join(map(shown, alike[0]))
+            log.warning("Labels such as %s differ only in case or form, yet are separate classes.", example)
 
     return check
 
