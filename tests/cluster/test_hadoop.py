@@ -79,6 +79,14 @@ def test_a_hive_table_is_trained_on_and_labelled_in_place_while_tasks_are_killed
     assert "Compiling kernels" not in said and "Building the dictionary" not in said
 
 
+def test_one_small_file_is_trained_on_with_no_job_to_tokenize_it(cli, hadoop):
+    cli("train", write_tsv(Path("rows.tsv"), awkward_rows(300)), "--model", "expected")
+    cli("train", hadoop.put("rows.tsv"), "--model", "m", *hadoop.flags())
+    assert Path("m").read_bytes() == Path("expected").read_bytes()
+    assert len(hadoop.applications()) == 3
+    assert "Compiling kernels" not in hadoop.logs("stderr")
+
+
 def test_a_small_job_survives_a_killed_task_too(cli, hadoop):
     cli("train", write_tsv(Path("rows.tsv"), corpus(300)), "--model", "m")
     expected = cli.json("evaluate", "rows.tsv", "--model", "m")

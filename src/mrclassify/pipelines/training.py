@@ -25,7 +25,8 @@ class Trained(NamedTuple):
 
 
 def train(source: Source, settings: Settings, runner: Runner, note: str = "") -> Trained:
-    trained = fit(prepare(source, settings, runner), source, settings, runner, label_check(source, note))
+    data = source if runner.prefers_fewer_jobs(source) else prepare(source, settings, runner)
+    trained = fit(data, source, settings, runner, label_check(source, note))
     if settings.calibrate and trained.model.calibration is None:
         log.warning("Too few distinct rows to hold any back: the probabilities are not calibrated.")
     if settings.sweep_alpha and not held_back_share(len(trained.training_rows.fingerprints)):

@@ -53,6 +53,10 @@ class Runner(abc.ABC):
         """Run a job whose output is small, and return its records."""
         return [value for _, value in self.run(job_class, *arguments, **keywords).pairs()]
 
+    def prefers_fewer_jobs(self, source: Source) -> bool:
+        """Whether each job should tokenize this input itself, since that costs less than starting another."""
+        return False
+
     def writing_to(self, folder: str) -> "Runner | None":
         """This runner, leaving a job's parts and ``_SUCCESS`` in a new folder; None if out of its reach."""
         return None

@@ -7,6 +7,7 @@ import re
 from mrjob.hadoop import HadoopJobRunner, fully_qualify_hdfs_path
 
 from mrclassify.errors import InputError
+from mrclassify.inputs.source import Source
 from mrclassify.runners.configuration import hadoop_command
 from mrclassify.runners.mapreduce import Launch
 from mrclassify.runners.paths import as_uri
@@ -42,6 +43,9 @@ class HadoopRunner(StreamingRunner):
 
     def scratch_root(self) -> str:
         return fully_qualify_hdfs_path(self.config["hadoop_tmp_dir"])
+
+    def prefers_fewer_jobs(self, source: Source) -> bool:
+        return source.size <= _SMALL_BYTES and len(source.uris) <= 1
 
     def launch(self, job: Launch) -> None:
         keywords = self.streaming_keywords(job)

@@ -11,7 +11,10 @@ from mrclassify.stats.subsets import Subset
 
 
 class SubsetRunner(Runner):
-    """Tasks cut their input to the subset as they read it, so no copy of the part is ever stored."""
+    """Tasks cut their input to the subset as they read it, so no copy of the part is ever stored.
+
+    It never prefers fewer jobs: text is cut only once the tokenize job has read it.
+    """
 
     def __init__(self, runner: Runner, subset: Subset) -> None:
         self._runner, self._subset, self.workers = runner, subset, runner.workers
