@@ -1,5 +1,7 @@
 """Token blocks in; term statistics out, by shard of the vocabulary."""
 
+import itertools
+import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -12,6 +14,7 @@ from mrclassify.text.terms import TokenBlock
 
 ROW_SAMPLE_KEY = "rows"
 _PENDING_BYTES = 32 << 20
+_HELD_RUNS = 16
 
 
 def count_terms(blocks: Iterable[TokenBlock], settings: VocabularySettings) -> Iterator[tuple[str, Any]]:
@@ -34,18 +37,27 @@ def aggregates(
     parts: Iterable[TermStatistics], budget: float, forecast: str, shards: int = 1
 ) -> Iterator[list[TermStatistics]]:
     """Merge parts, and flush the aggregate's shards whenever its forecast size passes the budget in bytes."""
-    held: list[list[TermStatistics]] = [[] for _ in range(shards)]
+    # Held as a few runs of shards: merging many small ones is mostly Python, at which threads take turns.
+    held: list[list[TermStatistics]] = [[] for _ in range(math.gcd(shards, _HELD_RUNS))]
     sizes: list[float] = []
     pending = 0
 
     def merged() -> list[TermStatistics]:
-        # Shard by shard, so that only one is ever held twice.
+        # Run by run, so that only one is ever held twice.
         for pieces in held:
             pieces[:] = [TermStatistics.merge(pieces)] if len(pieces) > 1 else pieces
         return [pieces[0] for pieces in held]
 
+    def split(runs: list[TermStatistics]) -> list[TermStatistics]:
+        each = shards // len(runs)
+        return [
+            shard
+            for number, run in enumerate(runs)
+            for shard in itertools.islice(run.shards(shards), number * each, (number + 1) * each)
+        ]
+
     for part in parts:
-        for pieces, piece in zip(held, part.shards(shards), strict=True):
+        for pieces, piece in zip(held, part.shards(len(held)), strict=True):
             pieces.append(piece)
         pending += size_of(part)
         # A forecast needs a sample after every part. Without one it is cheaper to merge several at once.
@@ -54,7 +66,7 @@ def aggregates(
         sizes.append(size_of(merged()))
         pending = 0
         if max(sizes[-1], FORECASTS[forecast](sizes)) > budget:
-            yield [pieces.pop() for pieces in held]
+            yield split([pieces.pop() for pieces in held])
             sizes.clear()
     if held[0]:
-        yield merged()
+        yield split(merged())

@@ -115,6 +115,13 @@ def test_flushes_never_change_the_counts(forecast):
     assert as_bytes(TermStatistics.merge(flushed)) == as_bytes(VOCABULARY)
 
 
+@pytest.mark.parametrize("shards", [1, 6, 64, 100])
+def test_every_mapper_puts_a_term_in_the_same_shard(shards):
+    parts = [statistics_of(PAIRS[start : start + 50]) for start in range(0, len(PAIRS), 50)]
+    (flushed,) = aggregates(parts, 1e9, "none", shards)
+    assert list(map(as_bytes, flushed)) == list(map(as_bytes, VOCABULARY.shards(shards)))
+
+
 @pytest.mark.parametrize("size", [1, 2, 50, 20_000])
 def test_terms_are_found_as_by_a_dictionary(size):
     keys = np.random.default_rng(size).integers(0, 2**64, 2 * size, np.uint64)

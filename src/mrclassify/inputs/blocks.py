@@ -27,7 +27,7 @@ def blocks(
         size = size // (1 + layout.width // 20)
     # Doubling keeps the time linear in the length of a long row.
     while more := read(max(size, min(len(rest), MAX_DOCUMENT_BYTES + 2 - len(rest)))):
-        block = rest + more
+        block = b"".join((rest, more))  # unlike +, this lets other threads run
         end = whole_rows(block, layout.separator, layout.quote)
         block, rest = block[:end], block[end:]
         if block:
