@@ -92,7 +92,7 @@ def test_every_output_format_keeps_users_text_as_text(cli):
         assert [row["id"] for row in csv.DictReader(stream)] == ["'=1+1", "007", "-5", "'@SUM(A1)", ids[4]]
     objects = [json.loads(line) for line in Path("out.jsonl").read_text("utf-8").splitlines()]
     assert [row["id"] for row in objects] == ids
-    sheet = CalamineWorkbook.from_path("out.xlsx").get_sheet_by_index(0).to_python()
+    sheet = CalamineWorkbook.from_path("out.xlsx").get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert sheet[1:] == [[key, "财经", pytest.approx(32 / 41)] for key in ids]
 
 

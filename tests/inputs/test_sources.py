@@ -141,7 +141,7 @@ def test_a_job_run_alone_refuses_a_header_that_puts_the_label_elsewhere():
         list(rows_from_lines([b"u,v,label", b"1,2,3"], Layout.for_job(ReadingOptions(), "numbers", True)))
 
 
-def test_a_task_reads_a_parquet_file_by_column_names():
+def test_a_task_reads_a_parquet_file_by_column_names(write):
     def saved(**columns):
         stream = io.BytesIO()
         pq.write_table(pa.table(columns), stream)
@@ -150,7 +150,7 @@ def test_a_task_reads_a_parquet_file_by_column_names():
     store = Store({"hdfs:///t/part-0.parquet": saved(label=["a"], u=[1], v=[2])})
     source = read("hdfs:///t", remote=store).source
     assert source.uris == list(store.files)
-    Path("other").write_bytes(saved(v=[4], label=["b"], u=[3]))
+    write(saved(v=[4], label=["b"], u=[3]), "other")
     job = BlockJob.in_process({"context": [{"layout": shipped(source.layout), "fetch_command": ["cat"]}]})
     assert pairs_of(job.parsed([b"other"])) == [("b", [3, 4])]
 
