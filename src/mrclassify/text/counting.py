@@ -123,11 +123,8 @@ def _count(
         for entry in range(u64(offsets[row]), u64(offsets[row + 1])):
             slot = u64(entry_terms[entry])
             term = slots[slot, 1] >> u64(32)
-            entry_terms[entry], counts[entry], slots[slot, 1] = (
-                term,
-                np.uint32(slots[slot, 1]),
-                term << u64(32),
-            )
+            entry_terms[entry], counts[entry] = term, np.uint32(slots[slot, 1])
+            slots[slot, 1] = term << u64(32)
 
 
 @subkernel

@@ -16,7 +16,7 @@ from mrclassify.text.utf8 import i64, u64
 
 GAP = LAST_HAN - FIRST_HAN + 1  # the label that ends a run
 ALPHABET = GAP + 1
-SHORT = 4  # characters: few words are longer
+SHORT = 4  # characters, for each of which the kernels below have a line: few words are longer
 
 # A trie value is a place in the list of frequencies, which starts with these.
 NO_WORD, REMOVED, ONCE = range(3)

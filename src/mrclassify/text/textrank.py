@@ -24,9 +24,10 @@ def best_words(words: Words, table: Int32s, keep: int) -> Words:
     _find_han(*words, table, ranked)
     nodes, node_counts = np.empty(len(word_ids), np.int64), np.zeros(len(ranked), np.int64)
     scores, links, shares = np.ones((3, len(word_ids)))
-    spare = np.empty((2, len(word_ids) + 2 * WINDOW))
+    repeats, near = np.empty((2, len(word_ids) + 2 * WINDOW))
     latest = np.full(word_ids.max(initial=0) + 1, -1, np.int64)
-    _score(word_ids, words.offsets, ranked, keep, latest, nodes, node_counts, scores, links, shares, spare)
+    graph = (nodes, node_counts, scores, links, shares)
+    _score(word_ids, words.offsets, ranked, keep, latest, *graph, repeats, near)
     starts, rows = offsets_of(node_counts), np.repeat(np.arange(len(ranked)), node_counts)
     order = np.lexsort((-scores[: starts[-1]].round(9), rows))  # rounded, so that equals tie
     wanted = np.empty(len(order), np.bool_)
@@ -55,7 +56,8 @@ def _score(
     scores: Float64s,
     links: Float64s,
     shares: Float64s,
-    spare: Float64s,
+    repeats: Float64s,  # by place in the document: how often its word stands in its own window
+    near: Float64s,  # by place, with a window of zeros at each end: its word's share
 ) -> None:
     """Give each document's distinct words consecutive node numbers, and score them."""
     last_node = 0
@@ -69,7 +71,6 @@ def _score(
         node_counts[row] = last_node - first_node
         if not ranked[row] or node_counts[row] <= keep:
             continue
-        repeats, near = spare[0], spare[1]
         for word in range(first, last):
             alike = 0
             start, stop = max(first, word - WINDOW + 1), min(word + WINDOW, last)
