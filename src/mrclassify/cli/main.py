@@ -60,7 +60,7 @@ def _tune_process() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # mrjob needs two names from distutils; setuptools' stand-in for it takes a tenth of a second to load.
     sys.meta_path[:] = [finder for finder in sys.meta_path if type(finder).__module__ != "_distutils_hack"]
-    gc.set_threshold(100_000)  # imports create many objects and almost no garbage
+    gc.set_threshold(300_000)  # more objects than the imports create: they leave almost no garbage
     share_one_arena()
 
 
