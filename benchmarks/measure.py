@@ -2,6 +2,7 @@
 
 import json
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 _SHORT_SECONDS = 30
+_TURNS = 7
 # Every contestant keeps its compiled bytecode, as an installed program does.
 _ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
 
@@ -49,6 +51,12 @@ def measure(command: list[Any]) -> Run:
     if runs[0].seconds < _SHORT_SECONDS:
         runs += [run_once(command), run_once(command)]
     return sorted(runs)[len(runs) // 2]
+
+
+def seconds_in_turns(*commands: list[Any]) -> list[float]:
+    """Each one's median. Taking turns spreads a slow spell of the machine over all of them."""
+    rounds = [[run_once(command).seconds for command in commands] for _ in range(_TURNS)]
+    return list(map(statistics.median, zip(*rounds, strict=True)))
 
 
 def ours(*arguments: Any) -> list[Any]:

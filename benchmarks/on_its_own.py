@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Iterator
 from typing import Any
 
-from benchmarks.measure import measure, ours, run_once
+from benchmarks.measure import measure, ours, run_once, seconds_in_turns
 from benchmarks.workspace import TIMED, Workspace
 
 Rows = Iterator[dict[str, Any]]
@@ -25,31 +25,20 @@ def scaling(work: Workspace) -> Rows:
     for name in TIMED:
         small, large = work.corpus(name), work.corpus(name, 10)
         for method in ("nbsvm", "complement-nb"):
-            one, ten = (
-                measure(work.train_and_test(data, "--method", method, "--workers", 2))
-                for data in (small, large)
+            one, ten, alone = seconds_in_turns(
+                *(
+                    work.train_and_test(data, "--method", method, "--workers", workers)
+                    for data, workers in ((small, 2), (large, 2), (large, 1))
+                )
             )
-            yield _figure(
-                f"{name}, {method}: time at ten times the size",
-                f"{ten.seconds / one.seconds:.1f}x",
-                "11x or less",
-            )
-            alone = measure(work.train_and_test(large, "--method", method, "--workers", 1))
-            yield _figure(
-                f"{large.name}, {method}: two workers against one",
-                f"{alone.seconds / ten.seconds:.2f}x",
-                "1.6x or more",
-            )
+            yield _figure(f"{name}, {method}: time at ten times the size", f"{ten / one:.1f}x", "11x or less")
+            faster = f"{alone / ten:.2f}x ({alone:.1f} s to {ten:.1f} s)"
+            yield _figure(f"{large.name}, {method}: two workers against one", faster, "1.6x or more")
     sogou = work.corpus("sogou").train
-    validate, train = (
-        measure(ours("validate", sogou, "--method", "nb")),
-        measure(work.train(sogou, "--method", "nb")),
+    validate, train = seconds_in_turns(
+        ours("validate", sogou, "--method", "nb"), work.train(sogou, "--method", "nb")
     )
-    yield _figure(
-        "sogou, nb: 10-fold validate against one train",
-        f"{validate.seconds / train.seconds:.2f}x",
-        "2x or less",
-    )
+    yield _figure("sogou, nb: 10-fold validate against one train", f"{validate / train:.2f}x", "2x or less")
 
 
 def memory(work: Workspace) -> Rows:
@@ -65,7 +54,7 @@ def memory(work: Workspace) -> Rows:
         run = run_once(work.train(work.made(f"{name}-2GB.tsv", "corpora", "growing-megabytes", source, 2000)))
         yield _figure(
             f"{name}, nbsvm: 2 GB, growing vocabulary",
-            f"{run.megabytes:.0f} MB, in {run.seconds:.0f} s",
+            f"{run.megabytes:.0f} MB",
             "1 GB",
         )
     for method in ("nbsvm", "nb"):
@@ -74,7 +63,7 @@ def memory(work: Workspace) -> Rows:
         )
         yield _figure(
             f"{method}: 1,000 classes, a million terms",
-            f"{run.megabytes:.0f} MB, in {run.seconds:.0f} s",
+            f"{run.megabytes:.0f} MB",
             "4 GB",
         )
 
