@@ -2,24 +2,19 @@
 
 import functools
 import itertools
-import os
-import shutil
 import subprocess
 import sys
 import tempfile
-import weakref
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
 from typing import Any, ClassVar, Self, TypeVar
 
-from mrjob.conf import find_mrjob_conf
 from mrjob.job import MRJob
-from mrjob.setup import parse_legacy_hash_path
 
-from mrclassify import conf, wire
+from mrclassify import wire
 from mrclassify.errors import InputError, JobError
 from mrclassify.inputs.layout import Layout
 from mrclassify.inputs.lines import rows_from_lines
+from mrclassify.jobs.launching import runner_arguments
 from mrclassify.models.file import load_model
 from mrclassify.settings.option import add_flags, flag_of, given
 from mrclassify.settings.reading import ReadingOptions
@@ -168,55 +163,7 @@ class BlockJob(MRJob):
             raise JobError(f"{step} failed: {type(error).__name__}: {error}") from error
 
     def _runner_kwargs(self) -> dict[str, Any]:
-        """mrjob's arguments for its runner, with this package's configuration and what the tasks need."""
-        kwargs = super()._runner_kwargs()
-        runner = self.options.runner or "inline"
-        kwargs["conf_paths"] = conf_paths_for(runner, kwargs["conf_paths"])
-        for at, argument in enumerate(kwargs["extra_args"]):
-            if isinstance(argument, dict) and os.path.isfile(argument["path"]):
-                argument["path"] = self._plainly_named(
-                    argument["path"], kwargs["extra_args"][at - 1].lstrip("-")
-                )
-        if not self.options.context:
-            # Options reach tasks in a file: Hadoop mangles quotes, spaces and empty values in arguments.
-            wire.write_file(path := self._folder / "context", [self.context])
-            kwargs["extra_args"] += ["--context", parse_legacy_hash_path("file", str(path))]
-        if runner != "inline":
-            from mrclassify.jobs.shipping import write_archive, write_script
-
-            tokenizes = "layout" in self.context and self.context["layout"].kind == "text"
-            archive = write_archive(self._folder, self.settings if tokenizes else None)
-            script = write_script(Path(self.mr_job_script()), archive, self.context.get("report_command", []))
-            kwargs.update(mr_job_script=str(script), bootstrap_mrjob=False)
-            kwargs["upload_files"] += [str(archive)]
-        if runner == "spark":
-            # mrjob would silently skip steps whose jobconf differs, and combine two values at a time.
-            for step in kwargs["steps"]:
-                step.pop("jobconf", None)
-                step.pop("combiner", None)
-            kwargs["python_bin"] = kwargs["python_bin"] or [sys.executable]
-        return kwargs
-
-    def _plainly_named(self, path: str, name: str) -> str:
-        """Hadoop reads a shipped file's name as a URI, in which a space or a Chinese letter is an error."""
-        link = self._folder / name
-        if os.path.basename(path) == name:
-            return path
-        if not link.exists():
-            link.symlink_to(os.path.abspath(path))
-        return str(link)
-
-    @functools.cached_property
-    def _folder(self) -> Path:
-        folder = tempfile.mkdtemp(prefix="mrclassify-", dir=self.options.local_tmp_dir)
-        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
-        return Path(folder).absolute()
-
-
-def conf_paths_for(runner: str, given: Iterable[str] | None) -> list[str]:
-    """This package's configuration, then the user's: the given files, or else the one that mrjob finds."""
-    ours = Path(conf.__file__).parent.glob(f"{runner}.conf")
-    return [*map(str, ours), *(filter(None, [find_mrjob_conf()]) if given is None else given)]
+        return runner_arguments(self, self.context, super()._runner_kwargs())
 
 
 def _grouped(pairs: Iterable[Pair]) -> Groups:

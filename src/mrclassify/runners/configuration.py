@@ -9,7 +9,7 @@ from mrjob.fs.hadoop import HadoopFilesystem
 from mrjob.options import _RUNNER_OPTS, _combiners
 
 from mrclassify.errors import InputError
-from mrclassify.jobs.base import conf_paths_for
+from mrclassify.jobs.launching import conf_paths_for
 from mrclassify.settings.running import RunOptions
 
 logging.getLogger("mrjob").addHandler(logging.NullHandler())
