@@ -87,6 +87,15 @@ def test_overwrite_spares_what_only_looks_like_a_jobs_output(cli, name):
     assert kept.exists()
 
 
+@pytest.mark.parametrize("target", ["../kept", "nowhere"])
+def test_overwrite_spares_a_folder_of_links(cli, target):
+    Path("kept").mkdir()
+    Path("out").mkdir()
+    Path("out/link").symlink_to(target)
+    assert "something else" in cli.refuses(*PREDICT, "--output", "out", "--overwrite")
+    assert Path("out/link").is_symlink()
+
+
 def test_a_local_input_is_known_inside_a_folder_and_behind_a_link(cli):
     Path("table/day=1").mkdir(parents=True)
     Path("table/day=1/part-0").symlink_to(Path("train.tsv").absolute())

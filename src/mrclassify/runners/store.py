@@ -106,11 +106,14 @@ class RenamingStore(Store):
 
 class Disk(RenamingStore):
     def list(self, path: str) -> Sequence[RemoteFile]:
-        names = [os.path.join(folder, name) for folder, _, names in os.walk(path) for name in names]
+        names = []
+        for folder, inner, plain in os.walk(path):  # a link counts as a file, wherever it leads
+            links = [name for name in inner if os.path.islink(os.path.join(folder, name))]
+            names += [os.path.join(folder, name) for name in plain + links]
         files = []
         for name in [path] if os.path.isfile(path) else sorted(names):
             with contextlib.suppress(FileNotFoundError):  # another run may be clearing up
-                files.append(RemoteFile(name, (status := os.stat(name)).st_size, status.st_mtime_ns))
+                files.append(RemoteFile(name, (status := os.lstat(name)).st_size, status.st_mtime_ns))
         return files
 
     def is_folder(self, path: str) -> bool:
