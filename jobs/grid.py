@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from mrclassify.column_names import numbered_attributes
 from mrclassify.errors import InputError
 from mrclassify.formulas.grid_choice import draft_ballot, single_pass_ballot
-from mrclassify.inputs.columns import numbered_attributes
 from mrclassify.jobs.base import BlockJob
 from mrclassify.rows import Rows
 from mrclassify.stats.cells import check_attributes

@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 import pytest
 from inputs.reading import read
 from sklearn.datasets import dump_svmlight_file
+from support import SHARED
 
 from mrclassify.errors import InputError
 from mrclassify.inputs.source import Expectation
@@ -115,6 +116,17 @@ def test_a_workbook_with_several_sheets_needs_one_named(write):
     assert read("data.xlsx", sheet="the data").pairs == read("data.xlsx", sheet="2").pairs == TEXT_ROWS
 
 
+@pytest.mark.parametrize("names", [("sepal\nlength", "sepal\nwidth"), ("length\n", "\r\nwidth\r")])
+@pytest.mark.parametrize("name", ["data.xlsx", "data.csv"])
+def test_a_header_with_wrapped_cells_costs_no_rows(write, name, names):
+    if name.endswith("csv"):
+        rows = "".join(f"{label},{first},{second or ''}\r\n" for label, first, second in NUMBERS)
+        write('label,"{}","{}"\r\n'.format(*names) + rows, name)
+    else:
+        save(name, ["label", *names], NUMBERS)
+    assert read(name).pairs == [(label, values) for label, *values in NUMBERS]
+
+
 @pytest.mark.parametrize("zero_based", [True, False])
 def test_libsvm_as_scikit_learn_writes_it(write, zero_based):
     rng = np.random.default_rng(0)
@@ -153,7 +165,7 @@ def test_class_folders_that_hold_only_folders_are_refused(write):
         read("corpus")
 
 
-AS_SAVED = Path(__file__).parents[3] / "shared" / "data" / "as-saved"
+AS_SAVED = SHARED / "as-saved"
 GBK = {"encoding": "gb18030", "encoding_errors": "replace"}
 
 

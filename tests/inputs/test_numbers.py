@@ -163,3 +163,33 @@ def test_columns_named_for_years_are_asked_about(write):
 def test_arffs_unknown_label_is_no_class(write):
     with pytest.raises(InputError, match=r"line 20: the label .* is blank"):
         read(write(ARFF + lines("{1},{2},{0}\n") + "1,2,?\n", "data.arff"))
+
+
+CODED = {"kind": "numbers", "attributes": ["a", "b", "c"], "classes": ["0", "1"]}
+
+
+@pytest.mark.parametrize("labels", ["01", "012", "0", "0001"])
+def test_a_constant_feature_is_not_taken_for_numbered_classes(write, labels):
+    rows = [(labels[n % len(labels)], [n + 0.5, 0, n / 7]) for n in range(40)]
+    content = "".join("{1},{2},{3},{0}\n".format(label, *values) for label, values in rows)
+    assert read(write(content, "data.csv"), Expectation(**CODED)).pairs == rows
+
+
+@pytest.mark.parametrize(
+    ("labelled", "form"),
+    [
+        (False, "{n}.5,0,{n}.25,?"),
+        (False, "{n}7,{n}.5,{bit},{n}.25"),
+        (True, "{n}.5,{bit},{n}.25,{third}"),
+        (True, "{bit},{n}.5,{n}.25,{third}"),
+    ],
+)
+def test_a_feature_coded_like_the_classes_is_asked_about(write, labelled, form):
+    content = "".join(form.format(n=n, bit=n % 2, third=n % 3) + "\n" for n in range(40))
+    with pytest.raises(InputError, match="--label-column"):
+        read(write(content, "data.csv"), Expectation(labelled, **CODED))
+
+
+def test_attributes_numbered_from_zero_go_by_position(write):
+    expect = Expectation(False, "numbers", ["attribute 0", "attribute 1"], ["a", "b"])
+    assert read(write("u,v\n1.5,2\n3,4\n", "data.csv"), expect).features == [[1.5, 2], [3, 4]]

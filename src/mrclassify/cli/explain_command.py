@@ -1,11 +1,14 @@
 """``mrclassify explain``."""
 
 import argparse
+import logging
 from typing import Any
 
 from mrclassify.cli.session import Session, print_json
 from mrclassify.outputs.plain_tables import format_table, printable
 from mrclassify.pipelines.scoring import expectation_of
+
+log = logging.getLogger(__name__)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -19,6 +22,7 @@ def run(arguments: argparse.Namespace) -> None:
             (print_json if arguments.json else _print_table)({"id": row_id, **explanation})
         first_row += len(rows)
     source.finish()
+    log.info("%s", source.summary())
 
 
 def _print_table(explanation: dict[str, Any]) -> None:

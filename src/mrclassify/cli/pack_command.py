@@ -22,4 +22,5 @@ def run(arguments: argparse.Namespace) -> None:
         parts = pack(source, folder, arguments.part_mb << 20)
         if not parts:
             raise InputError(f"{source.name}: has no rows to pack.")
-    log.info("Packed %s into %s (part files: %d).", source.name, arguments.output, len(parts))
+    log.info("%s", source.summary())
+    log.info("Packed them into %s (part files: %d).", arguments.output, len(parts))

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mrclassify.arrays import Float64s
+from mrclassify.column_names import columns_named, first_names
 from mrclassify.errors import InputError
 from mrclassify.settings.grid import MAX_RESOLUTION, GridSettings
 from mrclassify.stats.cells import MAX_CELLS, Grid, Scaling
@@ -73,15 +74,12 @@ def _by_attribute(
 
 
 def attribute_position(flag: str, name: str, attributes: Sequence[str]) -> int:
-    """By name, in any letter case, or by number from 1 among the attributes."""
-    if name in attributes:
-        return attributes.index(name)
-    folded = [attribute.strip().casefold() for attribute in attributes]
-    if name.strip().casefold() in folded:
-        return folded.index(name.strip().casefold())
+    """By name, as columns are matched, or by number from 1 among the attributes."""
+    if len(found := columns_named(name, attributes)) == 1:
+        return found[0]
     if name.isdecimal() and 1 <= int(name) <= len(attributes):
         return int(name) - 1
-    some = ", ".join(map(repr, attributes[:12])) + (", ..." if len(attributes) > 12 else "")
     raise InputError(
-        f"{flag} names {name!r}, which is no attribute. Give one of {some}, or its number from 1."
+        f"{flag} names {name!r}, which is {'more than one' if found else 'no'} attribute. "
+        f"Give one of {first_names(attributes)}, or its number from 1."
     )

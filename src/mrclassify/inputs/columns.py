@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from mrclassify.column_names import are_numbered, columns_named, first_names, numbered_attributes
 from mrclassify.errors import InputError
 from mrclassify.inputs import names
 from mrclassify.inputs.convert import shown
@@ -43,10 +44,7 @@ class Roles:
             raise self.error("--text-column was given, but this method or model takes numbers")
         features = texts or self.named_attributes()
         features = features or [
-            at
-            for name in declared
-            for at in names.columns_named(name, self.header)
-            if at not in (label, row_id)
+            at for name in declared for at in columns_named(name, self.header) if at not in (label, row_id)
         ]
         free = [at for at in range(layout.width) if at not in (label, row_id, *features)]
         filled = [at for at in free if self.columns[at].cells or (self.header and self.header[at])]
@@ -93,7 +91,7 @@ class Roles:
         return f"the columns are {listed}{', ...' if len(firsts) > 12 else ''}"
 
     def find(self, name: str, flag: str) -> int:
-        found = names.columns_named(name, self.header)
+        found = columns_named(name, self.header)
         if len(found) == 1:
             return found[0]
         if name.isdecimal() and 1 <= int(name) <= len(self.columns):
@@ -120,12 +118,13 @@ class Roles:
     def named_attributes(self) -> list[int]:
         """The columns of the model's attributes, where both the model and the table name theirs."""
         wanted = list(self.expect.attributes or ())
-        if not self.header or not wanted or wanted == numbered_attributes(len(wanted)):
+        if not self.header or are_numbered(wanted):
             return []
-        found = [names.columns_named(name, self.header) for name in wanted]
+        found = [columns_named(name, self.header) for name in wanted]
         if wrong := [name for name, columns in zip(wanted, found, strict=True) if len(columns) != 1]:
-            needed = ", ".join(map(repr, wrong[:12]))
-            raise self.error(f"the model needs one column each named {needed}, but {self.listing()}")
+            raise self.error(
+                f"the model needs one column each named {first_names(wrong)}, but {self.listing()}"
+            )
         return [columns[0] for columns in found]
 
     def attributes(self, features: list[int]) -> list[str]:
@@ -188,16 +187,8 @@ class Roles:
                 )
             return None
         found = self.named_label(free)
-        if expect.classes:
-            shares = {at: self.columns[at].share_in(expect.classes) for at in free}
-            # With only new classes, a chance match in a column of features must not count.
-            shares = {
-                at: share * (share >= 0.5 or self.columns[at].could_be_label) for at, share in shares.items()
-            }
-            best = max(shares.values())
-            if len(found) != 1 and best >= (0.5 if not expect.labelled else 1e-9):
-                found = [at for at in free if shares[at] == best]
-                found = found[:1] if kind == "text" and len(free) == 2 else found
+        if len(found) != 1 and expect.classes:
+            found = self.holding_classes(free, kind, features_known) or found
         if len(found) == 1:
             return found[0]
         if not expect.labelled and not self.options.classes:
@@ -207,6 +198,29 @@ class Roles:
             flags = " or ".join(self.flag("--label-column", at) for at in found[:4] or (free[0], free[-1]))
             raise self.error(f"cannot tell which column is the label: {self.listing()}. Add {flags}")
         return found[0]
+
+    def holding_classes(self, free: list[int], kind: str, features_known: bool) -> list[int]:
+        """The columns whose values are the model's classes: several if that does not settle it."""
+        columns = self.columns
+        shares = {at: columns[at].share_in(self.expect.classes or ()) for at in free}
+        # Rows of mostly new classes may still match a few, but a chance match in a feature must not count.
+        matching = [
+            at
+            for at in free
+            if shares[at] >= 0.5 or (shares[at] and self.expect.labelled and columns[at].could_be_label)
+        ]
+        best = max((shares[at] for at in matching), default=0)
+        found = [at for at in matching if shares[at] == best]
+        if kind == "text":
+            return found[:1] if len(free) == 2 else found
+        if features_known or not found or any(columns[at].number_share < 1 for at in found):
+            return found
+        # Features may hold the same numbers as the classes. As in training, only an end column is trusted.
+        ends = [free[0], free[-1]]
+        at_ends = [at for at in ends if at in found or (shares[at] > 0.5 and columns[at].could_be_label)]
+        if not at_ends:
+            return found + ends
+        return at_ends + [at for at in found if at not in ends and len(columns[at].counts) > 1]
 
     def likely_labels(self, free: list[int], kind: str, features_known: bool) -> list[int]:
         """The columns that could be the label, going by their values alone."""
@@ -260,7 +274,3 @@ class Roles:
             if all(self.columns[at].number_share > 0.9 for at in features):
                 raise self.error("is a table of numbers, but this method or model takes text")
             raise self.error(f"cannot tell which column is the text: {self.listing()}. Add {flags}")
-
-
-def numbered_attributes(count: int, first: int = 1) -> list[str]:
-    return [f"attribute {number}" for number in range(first, first + count)]

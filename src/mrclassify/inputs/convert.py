@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mrclassify.arrays import Bools, Float64s
+from mrclassify.column_names import plain_name
 from mrclassify.inputs.distinct import distinct
 from mrclassify.inputs.layout import Layout, comma_separated
-from mrclassify.inputs.names import plain_name
 from mrclassify.inputs.numeric import read_numbers
 from mrclassify.inputs.table import Table
 from mrclassify.rows import Labels, Rows

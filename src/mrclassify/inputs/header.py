@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
+from mrclassify.column_names import plain_name
 from mrclassify.errors import InputError
 from mrclassify.inputs import names
 from mrclassify.inputs.columns import Roles
@@ -30,7 +31,7 @@ class UnclearHeader(InputError):
 def settle_table(
     file: str, rows: list[SampleRow], layout: Layout, options: ReadingOptions, expect: Expectation
 ) -> tuple[Layout, int]:
-    """Complete a layout from a table's first rows. Also return the line on which the data start."""
+    """Complete a layout from a table's first rows. Also return the line after the header's first, or 0."""
     width = _width(rows, layout, options)
     top = None if options.header is False else _header_row(file, rows, width, layout, options, expect)
     if top is None:
@@ -54,7 +55,7 @@ def settle_table(
     if all(_used(row.cells) == width + 1 for row in body) and columns_of(body, width + 1)[0].is_serial:
         header = ["", *header]  # R leaves its row names out of the header
     layout = Roles(file, header, columns_of(body, len(header)), options, expect).settle(layout)
-    return replace(layout, header=header), rows[top].line + 1 + "".join(header).count("\n")
+    return replace(layout, header=header), rows[top].line + 1
 
 
 def columns_of(rows: Sequence[SampleRow], width: int) -> list[Column]:
@@ -127,8 +128,8 @@ def _is_asked_for(cells: list[str], options: ReadingOptions, expect: Expectation
     """Whether a row holds a name that the options or the model give a column."""
     given = [options.label_column or "", options.id_column or "", *(expect.attributes or ())]
     given += comma_separated(options.text_column + options.keep_columns, cells)
-    wanted = {names.plain_name(name) for name in given if name and not name.isdecimal()}
-    return any(names.plain_name(cell[:200]) in wanted for cell in cells)
+    wanted = {plain_name(name) for name in given if name and not name.isdecimal()}
+    return any(plain_name(cell[:200]) in wanted for cell in cells)
 
 
 def _judge(
@@ -191,6 +192,5 @@ def _rise(cells: list[str]) -> bool:
 
 def _same_names(cells: list[str], others: list[str]) -> bool:
     return len(cells) == len(others) and all(
-        names.plain_name(cell[:200]) == names.plain_name(other[:200])
-        for cell, other in zip(cells, others, strict=True)
+        plain_name(cell[:200]) == plain_name(other[:200]) for cell, other in zip(cells, others, strict=True)
     )

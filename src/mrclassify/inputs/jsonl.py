@@ -8,12 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.json
 
+from mrclassify.column_names import plain_name
 from mrclassify.errors import InputError
 from mrclassify.inputs.arrow import table_of
 from mrclassify.inputs.columns import Roles
 from mrclassify.inputs.delimited import count_lines
 from mrclassify.inputs.layout import Expectation, Layout
-from mrclassify.inputs.names import plain_name
 from mrclassify.inputs.sample import Column
 from mrclassify.inputs.table import Table, cell_text
 from mrclassify.settings.reading import ReadingOptions

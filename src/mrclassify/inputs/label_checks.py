@@ -2,16 +2,19 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
+from mrclassify.column_names import plain_name
 from mrclassify.errors import InputError
 from mrclassify.inputs.convert import shown
 from mrclassify.inputs.layout import Layout
 from mrclassify.inputs.limits import MAX_CLASSES
-from mrclassify.inputs.names import plain_name
 from mrclassify.rows import Labels
+
+# Called with each class's size as soon as the input has been counted; raises to stop the training.
+LabelCheck = Callable[[dict[str, int]], None]
 
 
 def check_batch(name: str, layout: Layout, labels: Labels, classes_so_far: int) -> None:

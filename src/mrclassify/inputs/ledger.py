@@ -25,6 +25,7 @@ class Ledger:
     """Shared by the threads that parse."""
 
     def __init__(self, options: ReadingOptions) -> None:
+        self.rows = 0
         self.skipped: Counter[str] = Counter()
         self.labels: set[str] = set()
         self._options = options
@@ -35,6 +36,7 @@ class Ledger:
         """Count a batch, and raise if it brings one bad row too many."""
         limit = self._options.max_bad_rows
         with self._lock:
+            self.rows += len(parsed.rows)
             self.skipped += parsed.skipped + Counter({"bad rows": len(parsed.bad)})
             self.labels.update(parsed.rows.labels.names if parsed.rows.labels else ())
             if not parsed.bad:
@@ -66,7 +68,7 @@ class Ledger:
                 stream.write(text.getvalue().encode(errors="replace"))
         except OSError as error:
             raise InputError(
-                f"{path}: cannot be written: {error.strerror}. Choose a --bad-rows-file."
+                f"{str(error).rstrip('.')}. To list the bad rows elsewhere, give a --bad-rows-file."
             ) from None
         log.warning(
             "Skipped %s bad %s, listed in %s.", f"{len(bad):,}", "rows" if len(bad) > 1 else "row", path

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mrclassify.arrays import Bools, Float64s, Int64s
+from mrclassify.column_names import numbered_attributes
 from mrclassify.errors import InputError
 from mrclassify.inputs.blocks import blocks
-from mrclassify.inputs.columns import numbered_attributes
 from mrclassify.inputs.convert import SEVERAL_LABELS
 from mrclassify.inputs.layout import Expectation, Layout
 from mrclassify.inputs.limits import BATCH_BYTES, MAX_COLUMNS

@@ -1,8 +1,8 @@
 """What column names say."""
 
 import re
-import unicodedata
-from collections.abc import Sequence
+
+from mrclassify.column_names import plain_name
 
 # The surest names first: a table with both `label` and `type` is labelled by the former.
 _LABEL_NAMES = (
@@ -19,18 +19,6 @@ _TEXT_NAMES = {
 _ID_NAMES = {"id", "rowid", "docid", "uuid", "编号", "序号"}
 # The first three are what pandas and R call a saved index.
 _ROW_NUMBER_NAMES = {"", "unnamed:0", "indexlevel0", "index", "no", "no."}
-
-
-def plain_name(name: str) -> str:
-    """A name without the differences that typing makes: case, width, spaces and underscores."""
-    return re.sub(r"[\s_]|^#", "", unicodedata.normalize("NFKC", name).casefold())
-
-
-def columns_named(name: str, header: Sequence[str]) -> list[int]:
-    """The columns that bear a name exactly, or else but for how it is typed."""
-    plain = plain_name(name)
-    exact = [at for at, other in enumerate(header) if other == name]
-    return exact or [at for at, other in enumerate(header) if plain_name(other) == plain]
 
 
 def label_columns(names: dict[int, str], ranks: int = len(_LABEL_NAMES)) -> list[int]:

@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 
 from mrclassify.arrays import Float64s
+from mrclassify.column_names import are_numbered, columns_named, first_names
 from mrclassify.errors import InputError
-from mrclassify.inputs.columns import numbered_attributes
 from mrclassify.inputs.limits import MAX_DOCUMENT_BYTES
-from mrclassify.inputs.names import columns_named
 from mrclassify.rows import Rows
 from mrclassify.strings import Strings
 
@@ -92,7 +91,7 @@ def _is_missing(value: Any) -> bool:
 
 def _columns(table: Any, attributes: Sequence[str]) -> Sequence[np.ndarray] | np.ndarray:
     names = column_names(table)
-    if any(isinstance(name, str) for name in names) and attributes != numbered_attributes(len(attributes)):
+    if any(isinstance(name, str) for name in names) and not are_numbered(attributes):
         return [np.asarray(table[_column_for(attribute, names)]) for attribute in attributes]
     try:
         array = np.asarray(table)
@@ -104,7 +103,8 @@ def _columns(table: Any, attributes: Sequence[str]) -> Sequence[np.ndarray] | np
         found = f"the shape {array.shape}" if array.ndim else f"the type {type(table).__name__}"
         raise InputError(
             f"The table has {found}, and the model takes rows of {len(attributes)} numbers "
-            f"({_some(attributes)}). Give a list of rows, a dense array or a DataFrame; one row is [row]."
+            f"({first_names(attributes)}). Give a list of rows, a dense array or a DataFrame; "
+            "one row is [row]."
         )
     return array.T
 
@@ -113,7 +113,7 @@ def _column_for(attribute: str, names: list[Any]) -> Any:
     found = columns_named(attribute, list(map(str, names)))
     if len(found) != 1:
         raise InputError(
-            f"The model needs one column named {attribute!r}, but the columns are {_some(names)}. "
+            f"The model needs one column named {attribute!r}, but the columns are {first_names(names)}. "
             "Rename them, or give an array to match them by position."
         )
     return names[found[0]]
@@ -128,7 +128,3 @@ def _numbers(column: np.ndarray, name: str) -> Float64s:
         return column.astype(np.float64, copy=False)
     except (TypeError, ValueError) as error:
         raise InputError(f"The column {name!r} must hold numbers, or NaN if missing: {error}.") from None
-
-
-def _some(names: Sequence[Any]) -> str:
-    return ", ".join(map(repr, names[:12])) + (", ..." if len(names) > 12 else "")

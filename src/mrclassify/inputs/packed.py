@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 
 from mrclassify import wire
+from mrclassify.column_names import are_numbered
 from mrclassify.errors import InputError
-from mrclassify.inputs.columns import Roles, numbered_attributes
+from mrclassify.inputs.columns import Roles
 from mrclassify.inputs.convert import Parsed, only
 from mrclassify.inputs.finding import find_files
 from mrclassify.inputs.layout import Expectation, Layout, comma_separated
@@ -37,7 +38,7 @@ def open_packed(
         raise InputError(f"{file.name}: has no column {min(absent)!r}. Pack again with --keep-columns.")
     order = list(range(len(stored)))
     if stored and expect.attributes:
-        header = [] if stored == numbered_attributes(len(stored)) else stored
+        header = [] if are_numbered(stored) else stored
         order = Roles(file.name, header, [], options, expect).named_attributes() or order
         if len(order) != len(expect.attributes):
             raise InputError(

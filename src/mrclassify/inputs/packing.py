@@ -55,7 +55,7 @@ def pack(source: Source, folder: Path, part_bytes: int, *, number_rows: bool = T
 
 def _lines(source: Source, size: int, number_rows: bool) -> Iterator[bytes]:
     sequence, first = itertools.count(), 1
-    for batch in source.batches():
+    for batch in source.batches(keep_numbers=number_rows):
         rows = batch()
         if number_rows and rows.ids is None:
             rows = replace(rows, ids=row_numbers(first + np.arange(len(rows))))

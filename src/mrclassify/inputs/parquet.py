@@ -9,13 +9,13 @@ from typing import BinaryIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from mrclassify.column_names import columns_named
 from mrclassify.errors import InputError
 from mrclassify.inputs.arrow import strings_of, table_of
 from mrclassify.inputs.columns import Roles
 from mrclassify.inputs.convert import Parsed, to_rows
 from mrclassify.inputs.layout import Expectation, Layout
 from mrclassify.inputs.limits import BATCH_BYTES
-from mrclassify.inputs.names import columns_named
 from mrclassify.inputs.parts import Part, Task, base_layout
 from mrclassify.inputs.sample import Column
 from mrclassify.inputs.streams import InputFile

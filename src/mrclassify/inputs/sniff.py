@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from mrclassify.inputs import names
 from mrclassify.inputs.convert import LABEL_PREFIX
-from mrclassify.inputs.delimited import SampleRow, sample_rows, whole_rows
+from mrclassify.inputs.delimited import SampleRow, sample_rows, split, whole_rows
 from mrclassify.inputs.header import columns_of, settle_table
 from mrclassify.inputs.layout import Expectation, Layout
 from mrclassify.inputs.sample import looks_like_number
@@ -60,7 +60,11 @@ def settle_separated(
         return replace(layout, label=0, features=[1]).with_usual_header(), 0
     if separator is None and not expect.labelled and expect.kind == "text":
         rows = [SampleRow(row.line, [",".join(row.cells)]) for row in rows]
-    return settle_table(file, rows, layout, options, expect)
+    layout, above = settle_table(file, rows, layout, options, expect)
+    if above and layout.quote:  # the header's cells may span lines
+        row_lines = split(head, layout.separator, layout.quote, 1, keep_blank=True).table.lines
+        above = int(row_lines[row_lines.searchsorted(above)])
+    return layout, above
 
 
 def _rows(head: bytes, separator: str, quote: str) -> list[SampleRow]:

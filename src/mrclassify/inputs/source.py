@@ -11,8 +11,8 @@ import numpy as np
 
 from mrclassify import records
 from mrclassify.arrays import offsets_of
+from mrclassify.column_names import numbered_attributes
 from mrclassify.errors import InputError
-from mrclassify.inputs.columns import numbered_attributes
 from mrclassify.inputs.convert import Parsed, shown
 from mrclassify.inputs.label_checks import check_batch, check_sizes
 from mrclassify.inputs.layout import Expectation, Layout, comma_separated
@@ -61,16 +61,19 @@ class Source(ABC):
         return [names[at] if names and names[at] else f"column_{at + 1}" for at in self.layout.kept]
 
     @abstractmethod
-    def batches(self) -> Iterator[Callable[[], Rows]]:
-        """Start a pass. Take each function under a lock and call it outside, for it does the parsing."""
+    def batches(self, keep_numbers: bool = False) -> Iterator[Callable[[], Rows]]:
+        """Start a pass. Take each function under a lock and call it outside, for it does the parsing.
+
+        Where rows may be skipped, the others get their numbers as ids: training rows only if asked.
+        """
 
     @abstractmethod
     def fingerprint(self) -> str:
         """Changes when the input, or how it is read, does."""
 
     @abstractmethod
-    def summary(self, rows: int, classes: int) -> str:
-        """One line that says how the input was read."""
+    def summary(self, rows: int | None = None, classes: int = 0) -> str:
+        """One line that says how the input was read: with no counts, in this process's last pass."""
 
     def finish(self) -> None:  # noqa: B027
         """Call after a full pass: lists the bad rows that it skipped."""
@@ -94,13 +97,13 @@ class _FileSource(Source):
         self._ledger = Ledger(options)
         self._finished = False
 
-    def batches(self) -> Iterator[Callable[[], Rows]]:
+    def batches(self, keep_numbers: bool = False) -> Iterator[Callable[[], Rows]]:
         ledger = self._ledger = Ledger(self._options)
         tasks: Iterator[Task] = (
             task for part in self._inputs.parts() for task in part.tasks(self._batch_bytes())
         )
         training = self._expect.labelled and self._expect.classes is None
-        if not training and (self._options.max_bad_rows or self._options.classes):
+        if (keep_numbers or not training) and (self._options.max_bad_rows or self._options.classes):
             tasks = _numbered(tasks)
 
         def run(task: Task, sequence: int) -> Rows:
@@ -127,7 +130,9 @@ class _FileSource(Source):
         reading = replace(self._options, bad_rows_file=None)
         return hashlib.sha256(ascii((files, self._inputs.place, self.layout, reading)).encode()).hexdigest()
 
-    def summary(self, rows: int, classes: int) -> str:
+    def summary(self, rows: int | None = None, classes: int = 0) -> str:
+        if rows is None:
+            rows, classes = self._ledger.rows, len(self._ledger.labels)
         return summarise(self.name, self.layout, rows, classes, self._inputs.skipped + self._ledger.skipped)
 
 
@@ -148,7 +153,7 @@ class MemorySource(Source):
         kept = list(range(len(rows.kept)))
         self.layout = Layout("packed", kind, rows.labels is not None, attributes=names, kept=kept)
 
-    def batches(self) -> Iterator[Callable[[], Rows]]:
+    def batches(self, keep_numbers: bool = False) -> Iterator[Callable[[], Rows]]:
         for sequence, indices in enumerate(runs_of(self._rows, self._batch_bytes())):
             yield functools.partial(self._batch, indices, sequence)
 
@@ -161,8 +166,8 @@ class MemorySource(Source):
             digest.update(piece)
         return digest.hexdigest()
 
-    def summary(self, rows: int, classes: int) -> str:
-        return f"Read {amounts(rows, classes)} from memory."
+    def summary(self, rows: int | None = None, classes: int = 0) -> str:
+        return f"Read {amounts(len(self._rows) if rows is None else rows, classes)} from memory."
 
 
 def runs_of(rows: Rows, size: int) -> list[range]:

@@ -34,9 +34,9 @@ def summarise(name: str, layout: Layout, rows: int, classes: int, skipped: Count
     elif layout.kind == "numbers":
         facts.append(_counted(len(layout.attributes), "attributes"))
     if layout.format in ("tsv", "csv", "xlsx"):
-        skipped = skipped + Counter(
-            {"title lines": sum(bool(line.strip(" \t,;")) for line in layout.preamble) - 1}
-        )
+        lines = sum(bool(line.strip(" \t,;")) for line in layout.preamble)
+        wraps = "".join(layout.header).count("\n") if layout.quote else 0
+        skipped = skipped + Counter({"title lines": lines - 1 - wraps})
     if skipped := +skipped:
         facts.append("skipped " + ", ".join(_counted(skipped[reason], reason) for reason in sorted(skipped)))
     return "; ".join(facts) + "."

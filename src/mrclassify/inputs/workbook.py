@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from mrclassify.column_names import columns_named
 from mrclassify.errors import InputError
 from mrclassify.inputs.convert import Parsed, to_rows
 from mrclassify.inputs.delimited import SampleRow
 from mrclassify.inputs.header import settle_table
 from mrclassify.inputs.layout import Expectation
-from mrclassify.inputs.names import columns_named
 from mrclassify.inputs.parts import Part, Task, base_layout
 from mrclassify.inputs.streams import InputFile
 from mrclassify.inputs.table import Table, cell_text

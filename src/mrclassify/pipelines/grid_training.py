@@ -3,7 +3,7 @@
 import dataclasses
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from mrclassify.formulas.calibration import HeldBackScores, fit_calibration
 from mrclassify.formulas.grid_choice import draft_ballot, single_pass_ballot
 from mrclassify.formulas.jury import Jury
 from mrclassify.formulas.voters import Ballot, GridVoter, RowVoter, Voter, blend_scores
+from mrclassify.inputs.label_checks import LabelCheck
 from mrclassify.inputs.source import Source
 from mrclassify.jobs.grid_components_job import GridComponentsJob
 from mrclassify.jobs.grid_ranges_job import GridRangesJob
@@ -30,11 +31,9 @@ from mrclassify.stats.survey import Survey
 
 log = logging.getLogger(__name__)
 
-Check = Callable[[dict[str, int]], None]
-
 
 def fit_grid(
-    data: Source | Dataset, attributes: Sequence[str], settings: Settings, runner: Runner, check: Check
+    data: Source | Dataset, attributes: Sequence[str], settings: Settings, runner: Runner, check: LabelCheck
 ) -> tuple[Model, RowSample]:
     check_width(len(attributes))
     ballot = single_pass_ballot(attributes, settings)
@@ -51,7 +50,7 @@ def fit_grid(
     return _elect(ballot, counts, survey, attributes, settings, runner.workers), survey.fingerprints
 
 
-def update_grid(model: Model, source: Source, runner: Runner, check: Check) -> Model:
+def update_grid(model: Model, source: Source, runner: Runner, check: LabelCheck) -> Model:
     """The statistics are those of training on old and new rows together."""
     assert isinstance(model, GridModel)
     if single_pass_ballot(model.names, model.settings) is None:
@@ -72,7 +71,7 @@ def update_grid(model: Model, source: Source, runner: Runner, check: Check) -> M
     return dataclasses.replace(model, classes=classes, class_sizes=sizes, counts=GridCounts(moments, None))
 
 
-def _checked(pieces: list[Survey], check: Check) -> Survey:
+def _checked(pieces: list[Survey], check: LabelCheck) -> Survey:
     survey = Survey.merge(pieces) if pieces else None
     check(survey.class_sizes if survey else {})
     assert survey is not None

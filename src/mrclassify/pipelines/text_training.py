@@ -2,7 +2,6 @@
 
 import dataclasses
 import logging
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from mrclassify.formulas.calibration import HeldBackScores, fit_calibration
 from mrclassify.formulas.naive_bayes import ClassTable
 from mrclassify.formulas.nbsvm import SvmPlan
+from mrclassify.inputs.label_checks import LabelCheck
 from mrclassify.inputs.source import Source
 from mrclassify.jobs.knn_training_job import KnnTrainingJob
 from mrclassify.jobs.nb_training_job import NbTrainingJob
@@ -32,7 +32,7 @@ log = logging.getLogger(__name__)
 
 
 def fit_text(
-    tokens: Source | Dataset, settings: Settings, runner: Runner, check: Callable[[dict[str, int]], None]
+    tokens: Source | Dataset, settings: Settings, runner: Runner, check: LabelCheck
 ) -> tuple[Model, RowSample]:
     vocabulary, training_rows = build_vocabulary(tokens, settings, runner, check)
     fit = {"nbsvm": _fit_nbsvm, "knn": _fit_knn}.get(settings.method, _fit_bayes)

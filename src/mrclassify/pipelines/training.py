@@ -1,12 +1,11 @@
 """Training by any method."""
 
 import logging
-from collections.abc import Callable
 from typing import NamedTuple
 
 from mrclassify.errors import InputError
 from mrclassify.inputs.convert import shown
-from mrclassify.inputs.label_checks import case_variants
+from mrclassify.inputs.label_checks import LabelCheck, case_variants
 from mrclassify.inputs.source import Source, check_labels
 from mrclassify.models.base import Model
 from mrclassify.runners.base import Dataset, Runner
@@ -14,9 +13,6 @@ from mrclassify.settings.training import Settings
 from mrclassify.stats.hashes import RowSample, held_back_share
 
 log = logging.getLogger(__name__)
-
-# Called with each class's size as soon as the input has been counted; raises to stop the training.
-LabelCheck = Callable[[dict[str, int]], None]
 
 
 class Trained(NamedTuple):

@@ -2,10 +2,10 @@
 
 import dataclasses
 import logging
-from collections.abc import Callable
 
 from mrclassify.errors import InputError
 from mrclassify.formulas.selection import term_limit
+from mrclassify.inputs.label_checks import LabelCheck
 from mrclassify.inputs.source import Source
 from mrclassify.jobs.chi_square_job import ChiSquareJob
 from mrclassify.jobs.dfrf_job import DfrfJob
@@ -30,7 +30,7 @@ SELECTION_JOBS = {
 
 
 def build_vocabulary(
-    data: Source | Dataset, settings: Settings, runner: Runner, check: Callable[[dict[str, int]], None]
+    data: Source | Dataset, settings: Settings, runner: Runner, check: LabelCheck
 ) -> tuple[TermStatistics, RowSample]:
     """``check`` is given each class's size, and must refuse input with no rows."""
     noise = runner.collect(DfrfJob, data, settings) if settings.filters_noise else None
