@@ -159,3 +159,13 @@ def test_wrong_tables(grid):
     ]:
         with pytest.raises(InputError, match=message):
             loaded.predict(rows)
+
+
+def test_a_prior_that_is_no_string_is_told_its_form(classifier):
+    with pytest.raises(InputError, match="c00=1,c01=1,c02=1"):
+        classifier.predict(TEXTS, class_prior={"c00": 1})
+
+
+def test_flags_name_attributes_as_columns_are_matched(cli, grid):
+    cli("train", "a.csv", "--model", "m.mrc", "--edges", "petal_width=-1,0,1")
+    assert "Petal Width 4" in cli("inspect", "m.mrc")

@@ -99,7 +99,10 @@ def test_search_in_a_pipeline_with_two_processes():
 def test_class_prior_applies_to_predictions():
     texts, labels = ["news"] * 9 + ["goal"], ["A"] * 9 + ["B"]
     assert TextClassifier(method="nb").fit(texts, labels).predict(["goal"]) == ["A"]
-    assert TextClassifier(method="nb", class_prior="uniform").fit(texts, labels).predict(["goal"]) == ["B"]
+    uniform = TextClassifier(method="nb", class_prior="uniform").fit(texts, labels)
+    assert uniform.predict(["goal"]) == ["B"]
+    (explained,) = uniform.explain(["goal"])
+    assert (explained["label"], explained["probability"]) == ("B", uniform.predict_proba(["goal"])[0, 1])
 
 
 @pytest.mark.parametrize(
@@ -116,6 +119,7 @@ def test_class_prior_applies_to_predictions():
         ({"method": "grid-gaussian"}, [1, 2, 3], "not for text"),
         ({"neighbours": 3}, [1, 2, 3], "applies to --method knn"),
         ({"class_prior": "even"}, [1, 2, 3], "give uniform"),
+        ({"class_prior": [0.2, 0.3, 0.5]}, [1, 2, 3], "of type str"),
     ],
 )
 def test_a_wrong_fit_leaves_the_estimator_unfitted(parameters, labels, message):

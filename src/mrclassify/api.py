@@ -51,12 +51,15 @@ class Classifier:
         parts = self._map(lambda batch: self._probabilities(batch, class_prior).take(self._order, 1), rows)
         return np.concatenate(parts or [np.empty((0, len(self.classes_)))])
 
-    def explain(self, rows: Any, parts: int = 10) -> list[dict[str, Any]]:
-        """For each row its ``label``, the ``rival`` label, and ``parts`` that sum to the ``score``."""
+    def explain(self, rows: Any, parts: int = 10, class_prior: str | None = None) -> list[dict[str, Any]]:
+        """For each row its ``label``, the ``rival`` label, and ``parts`` that sum to the ``score``.
+
+        ``class_prior`` bears on the labels and the probability, but the score is the model's own.
+        """
         if parts < 1:
             raise InputError(f"parts is {parts}; it must be 1 or more.")
         typed = dict(zip(self.model.classes, self._labels.tolist(), strict=True))
-        batches = self._map(lambda batch: self.model.explanations(batch, parts), rows)
+        batches = self._map(lambda batch: self.model.explanations(batch, parts, class_prior), rows)
         return [
             {**each, "label": typed[each["label"]], "rival": typed[each["rival"]]}
             for each in itertools.chain.from_iterable(batches)

@@ -19,6 +19,8 @@ from mrclassify.errors import InputError
 from mrclassify.inputs.objects import column_names, text_batches
 from mrclassify.inputs.source import MemorySource
 from mrclassify.rows import Labels, Rows
+from mrclassify.settings.option import check
+from mrclassify.settings.predicting import PredictionOptions
 from mrclassify.settings.resolve import option_names, required_kind, resolve
 from mrclassify.settings.running import RunOptions
 from mrclassify.settings.training import TEXT_METHODS
@@ -58,7 +60,7 @@ class _Estimator(ClassifierMixin, BaseEstimator):
     def explain(self, X: Any, parts: int = 10) -> list[dict[str, Any]]:
         """See ``Classifier.explain``."""
         rows = self._checked(X)
-        return self.classifier_.explain(rows, parts)
+        return self.classifier_.explain(rows, parts, self.class_prior)
 
     def save(self, path: str | Path) -> None:
         """Write the model file that ``mrclassify.load`` and the command line read."""
@@ -83,6 +85,7 @@ class _Estimator(ClassifierMixin, BaseEstimator):
             **{name: _running(name, options.pop(name)) for name in _RUNNING if name in options}
         )
         preset, class_prior = options.pop("preset", None), options.pop("class_prior", None)
+        check(PredictionOptions(class_prior=class_prior))
         if required_kind(options, preset) not in (None, source.kind):
             raise InputError(
                 f"{options.get('method') or preset!r} is not for {source.kind}. "

@@ -171,3 +171,30 @@ def test_a_prior_for_labels_with_commas(cli):
     cli("train", write_tsv(Path("train.tsv"), [("a,b", "x"), ("c", "y")]), "--model", "m")
     row = cli.table("predict", "new.txt", "--model", "m", "--class-prior", "a,b=1,c=3")[1]
     assert (row["label"], row["probability"]) == ("c", "0.75")
+
+
+def test_explain_breaks_a_tie_of_priors_as_predict_does(cli):
+    Path("unknown.txt").write_text("qqq\n")
+    for first, second in ("AB", "BA"):  # the bias favours the class with the more varied rows
+        pairs = [(first, "x"), (second, "y"), (first, "x"), (second, "z")]
+        cli("train", write_tsv(Path("train.tsv"), pairs), "--model", "m")
+        assert cli.table("predict", "unknown.txt", "--model", "m")[0]["label"] == "A"
+        assert cli.json("explain", "unknown.txt", "--model", "m")["label"] == "A"
+
+
+def test_packed_rows_keep_their_numbers_when_others_are_skipped(cli):
+    Path("rows.tsv").write_text("A\tx\nno label\nA\tx x\n财经\ty\n", encoding="utf-8")
+    cli("pack", "rows.tsv", "--max-bad-rows", 1, "--output", "packed")
+    assert "Read 3 rows of 2 classes from rows.tsv as TSV" in cli.err and "skipped 1 bad row" in cli.err
+    assert [row["id"] for row in cli.table("predict", "packed", "--model", "m")] == ["1", "3", "4"]
+
+
+@pytest.mark.parametrize("command", ["explain", "tokenize"])
+def test_commands_without_jobs_say_how_they_read_the_input(cli, command):
+    cli(command, "new.txt", "--model", "m")
+    assert "Read 4 rows from new.txt as lines of text." in cli.err
+
+
+@pytest.mark.parametrize("name", ["out.json", "out.tsv.gz", "out.tsv.xz"])
+def test_a_name_that_would_mislead_is_refused(cli, name):
+    assert "cannot write" in cli.refuses("predict", "new.txt", "--model", "m", "--output", name)

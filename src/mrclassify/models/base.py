@@ -79,11 +79,13 @@ class Model:
     def sizes_by_class(self) -> dict[str, int]:
         return dict(zip(self.classes, self.class_sizes.tolist(), strict=True))
 
-    def explanations(self, rows: Rows, parts: int) -> list[dict[str, Any]]:
+    def explanations(self, rows: Rows, parts: int, class_prior: str | None = None) -> list[dict[str, Any]]:
         """Each row's label, its rival, and the weightiest parts of the gap; one more part holds the rest."""
         scores = self.scores(rows)
-        probabilities = self.probabilities(scores)
-        ranked = np.lexsort((-scores.values, -probabilities), axis=1)
+        probabilities = self.probabilities(scores, class_prior)
+        # The label is the predicted one, even in a tie. Scores order rivals whose probabilities round to 0.
+        beaten = np.arange(len(self.classes)) != probabilities.argmax(axis=1)[:, None]
+        ranked = np.lexsort((-scores.values, -probabilities, beaten), axis=1)
         explanations = []
         for row, gap in enumerate(self.explain(rows, ranked[:, 0], ranked[:, 1])):
             named = list(itertools.islice(gap.parts, parts))
@@ -117,7 +119,9 @@ class Model:
         if not scores.known.all():
             probabilities[~scores.known] = self.prior
         if class_prior is not None:
-            probabilities = np.maximum(probabilities, 1e-300) * (self.parse_prior(class_prior) / self.prior)
+            probabilities = np.maximum(probabilities, 1e-300) * (
+                self.parse_prior(str(class_prior)) / self.prior
+            )
             probabilities /= probabilities.sum(axis=1, keepdims=True)
         return probabilities
 
