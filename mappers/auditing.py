@@ -56,7 +56,10 @@ def find_rows(batches: Iterable[Rows], wanted: Hashes) -> Iterator[tuple[str, An
                     (rows.sequence, row, None if rows.ids is None else rows.ids[row])
                     for row in labelled[:EXAMPLES].tolist()
                 ]
-            yield str(content), Sighting("" if content == EMPTY else _excerpt(rows, found[0]), counts, places)
+            yield (
+                str(content),
+                Sighting("" if content == EMPTY else rows.excerpt(found[0], _EXCERPT_LENGTH), counts, places),
+            )
     yield "batches", BatchSizes(sizes)
 
 
@@ -79,12 +82,3 @@ def _contents(rows: Rows) -> Hashes:
         bits = np.unpackbits(np.frombuffer(blank.buffers()[1], np.uint8), count=len(rows), bitorder="little")
         empty = bits.view(np.bool_) | (np.diff(rows.texts.offsets) == 0)
     return np.where(empty, np.uint64(EMPTY), row_hashes(rows))
-
-
-def _excerpt(rows: Rows, row: int) -> str:
-    if rows.texts is None:
-        assert rows.values is not None
-        text = ",".join("" if np.isnan(value) else f"{value + 0.0:.15g}" for value in rows.values[row])
-    else:
-        text = rows.texts[row]
-    return text[:_EXCERPT_LENGTH]

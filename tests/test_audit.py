@@ -94,10 +94,10 @@ def test_numbers_are_compared_by_value_and_named_by_id(cli, tmp_path):
     result = cli.json("audit", "a.csv", "--test", "b.csv")
     assert counts(result, "empty", "duplicates", "conflicts") == [1, 2, 2]
     assert result["conflicts"]["examples"] == [
-        {"excerpt": "1,0", "labels": {"A": {"rows": 1, "ids": ["p"]}, "B": {"rows": 1, "ids": ["q"]}}}
+        {"excerpt": "1, 0", "labels": {"A": {"rows": 1, "ids": ["p"]}, "B": {"rows": 1, "ids": ["q"]}}}
     ]
     assert result["test"]["overlap"]["examples"] == [
-        {"excerpt": "0,1", "labels": {"B": {"rows": 1, "ids": ["1"]}}}
+        {"excerpt": "0, 1", "labels": {"B": {"rows": 1, "ids": ["1"]}}}
     ]
 
 

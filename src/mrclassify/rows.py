@@ -50,6 +50,13 @@ class Rows:
         features = self.values if self.texts is None else self.texts
         return 0 if features is None else len(features)
 
+    def excerpt(self, row: int, length: int) -> str:
+        """The start of a row's text, or of its values, with a blank for a missing one."""
+        if self.texts is not None:
+            return self.texts[row][:length]
+        assert self.values is not None
+        return ", ".join("" if np.isnan(each) else f"{each + 0.0:.15g}" for each in self.values[row])[:length]
+
     def take(self, indices: Int64s) -> "Rows":
         return Rows(
             None if self.texts is None else self.texts.take(indices),

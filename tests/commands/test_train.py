@@ -142,6 +142,8 @@ def test_bad_input_gets_one_message_and_leaves_the_old_model(cli, name, content,
         (["--model", "out/weight.tsv", "--stages", "out"], "both write"),
         (["--model", "m", "--stages", "test.tsv"], "is a file"),
         (["--model", "-"], "give a file name"),
+        (["--model", "m", "--test", "test.tsv", "--report", "-"], "give a file name"),
+        (["--model", "m", "--dfrf-theta", 0, "--dfrf-keep", 0.1], "give one of them"),
         (["--model", "m", "--method", "nb", "--smoothing", "inf"], "finite"),
         (["--model", "nowhere/m"], "folder is missing"),
         (["--model", "m", "--test", "typo.tsv"], "typo.tsv"),
@@ -220,3 +222,8 @@ def test_labels_that_differ_only_in_form_stay_apart_with_a_warning(cli, twin):
     rows = write_tsv(Path("rows.tsv"), [("café", "one"), (twin, "two"), ("bar", "three")] * 3)
     assert set(cli.json("train", rows, "--model", "m")["class_sizes"]) == {"café", twin, "bar"}
     assert ("differ only in case or form" in cli.err) == (twin != "tea")
+
+
+def test_a_threshold_sets_a_presets_number_of_terms_aside(cli):
+    flags = ["--model", "m", "--preset", "improved-chi-knn", "--min-score", 1]
+    assert cli.json("train", "train.tsv", *flags)["settings"]["total_features"] is None

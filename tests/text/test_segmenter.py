@@ -2,12 +2,12 @@ import gzip
 import itertools
 import random
 import re
-from pathlib import Path
 
 import jieba
 import pytest
+from support import SHARED
 
-SOGOU = Path(__file__).parents[3] / "shared/data/sogou/test.tsv.gz"
+SOGOU = SHARED / "sogou" / "test.tsv.gz"
 
 
 @pytest.fixture(scope="module")

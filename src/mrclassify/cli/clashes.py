@@ -20,8 +20,9 @@ _WRITTEN = ("output", "report", "bad_rows_file")
 def written_by(arguments: argparse.Namespace) -> list[tuple[str, str]]:
     """Each path that a call writes, after its flag."""
     options = {name: value for name, value in vars(arguments).items() if value}
-    if options.get("model") == "-":
-        raise InputError("--model takes a file, not - for a stream; give a file name.")
+    for name in ("model", "stages", "work_dir", *_WRITTEN):
+        if options.get(name) == "-" and (arguments.command, name) != ("predict", "output"):
+            raise InputError(f"{flag_of(name)} cannot be - for a stream; give a file name.")
     written = [(flag_of(name), options[name]) for name in _WRITTEN if options.get(name, "-") != "-"]
     if "stages" in options:
         from mrclassify.pipelines.stages import STAGE_FILES

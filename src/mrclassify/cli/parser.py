@@ -2,7 +2,7 @@
 
 import argparse
 import functools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable, Mapping
 from typing import Any, NoReturn
 
 from mrclassify.errors import InputError
@@ -16,6 +16,7 @@ from mrclassify.settings.tokenizer import TokenizerSettings
 from mrclassify.settings.training import GROUPS, METHOD_DEFAULTS, Settings
 
 INPUT_HELP = "a file, folder, glob, - for standard input, or an hdfs:// or s3:// URI"
+TERMS_DEFAULTS = {"select": "chi", "features": 20}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -113,7 +114,7 @@ def _explain(parser: argparse.ArgumentParser) -> None:
 def _inspect(parser: argparse.ArgumentParser) -> None:
     """Show a model's settings, classes and best terms."""
     parser.add_argument("path", nargs="?", metavar="MODEL", help="the model; the same as --model")
-    parser.add_argument("--model", metavar="FILE")
+    parser.add_argument("--model", metavar="FILE", help="a model that train wrote")
     parser.add_argument(
         "--terms", type=_at_least(1), default=10, metavar="N", help="for each class; default: 10"
     )
@@ -140,14 +141,15 @@ def _audit(parser: argparse.ArgumentParser) -> None:
 def _terms(parser: argparse.ArgumentParser) -> None:
     """List each class's best terms, with their scores and document counts."""
     parser.add_argument("--json", action="store_true", help="write JSON Lines")
-    _add_settings(parser, [TokenizerSettings, VocabularySettings])
+    _add_settings(parser, [TokenizerSettings, VocabularySettings], TERMS_DEFAULTS)
     _add_input(parser)
 
 
 def _tokenize(parser: argparse.ArgumentParser) -> None:
     """Write each input line as space-separated words."""
     parser.add_argument("--model", metavar="FILE", help="tokenize as this model does")
-    _add_settings(parser, [TokenizerSettings])
+    derived_terms = ("word_ngrams", "char_ngrams", "lead_words", "lead_characters")
+    _add_settings(parser, [TokenizerSettings], without=derived_terms)
     _add_input(parser, nargs="*")
 
 
@@ -158,7 +160,13 @@ def _pack(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--unlabelled", action="store_true", help="the rows are for predict, and have no labels"
     )
-    parser.add_argument("--part-mb", type=_at_least(1), default=256, metavar="MB", help="default: 256")
+    parser.add_argument(
+        "--part-mb",
+        type=_at_least(1),
+        default=256,
+        metavar="MB",
+        help="the size of a part file; default: 256",
+    )
     _add_input(parser)
 
 
@@ -195,19 +203,27 @@ def _add_input(parser: argparse.ArgumentParser, nargs: str = "+") -> None:
     add_flags(parser.add_argument_group("running").add_argument, RunOptions)
 
 
-def _add_settings(parser: argparse.ArgumentParser, groups: Iterable[type]) -> None:
+def _add_settings(
+    parser: argparse.ArgumentParser,
+    groups: Iterable[type],
+    defaults: Mapping[str, Any] | None = None,
+    without: Container[str] = (),
+) -> None:
+    """``defaults`` are those of a command that has no --method."""
+
+    def add(section: Any, *flags: str, dest: str, help: str, **keywords: Any) -> None:
+        methods = METHOD_DEFAULTS if defaults is None else {}
+        by_method = [f"{name}: {values[dest]}" for name, values in methods.items() if dest in values]
+        default = (defaults or {}).get(dest, getattr(Settings, dest))
+        if (default or by_method) and "default" not in help:
+            help += f" (default: {'; '.join([str(default), *by_method])})"
+        if dest not in without:
+            section.add_argument(*flags, dest=dest, help=help, **keywords)
+
     parser.add_argument("--preset", choices=PRESETS, help="a paper's pipeline as printed; flags override it")
     for group in groups:
         section = parser.add_argument_group(GROUPS[group][0])
-        add_flags(functools.partial(_add_with_default, section), group)
-
-
-def _add_with_default(section: Any, *flags: str, dest: str, help: str, **keywords: Any) -> None:
-    by_method = [f"{name}: {values[dest]}" for name, values in METHOD_DEFAULTS.items() if dest in values]
-    default = getattr(Settings, dest)
-    if (default or by_method) and "default" not in help:
-        help += f" (default: {'; '.join([str(default), *by_method])})"
-    section.add_argument(*flags, dest=dest, help=help, **keywords)
+        add_flags(functools.partial(add, section), group)
 
 
 def _add_model(parser: argparse.ArgumentParser, help: str = "a model that train wrote") -> None:

@@ -28,7 +28,6 @@ class Session:
         self.arguments = arguments
         self.reading = ReadingOptions(**given(arguments, ReadingOptions))
         self.running = RunOptions(**given(arguments, RunOptions))
-        check(self.reading)
         check(self.running)
         self.storage = Storage(self.running)
         refuse_clashes(arguments, self.storage)

@@ -2,22 +2,21 @@
 
 import argparse
 
+from mrclassify.cli.parser import TERMS_DEFAULTS
 from mrclassify.cli.session import Session, print_json
 from mrclassify.errors import InputError
 from mrclassify.pipelines.terms import RankedTerm, ranked_terms
 from mrclassify.pipelines.training import label_check
 from mrclassify.pipelines.vocabulary import build_vocabulary
 
-DEFAULT_FEATURES = 20
-
 
 def run(arguments: argparse.Namespace) -> None:
     if arguments.select == "none":
         raise InputError("--select none ranks nothing; choose a selector, such as chi.")
     sized = arguments.total_features is not None or arguments.min_score is not None
-    size = {} if sized else {"features": DEFAULT_FEATURES}
+    defaults = {name: value for name, value in TERMS_DEFAULTS.items() if not (sized and name == "features")}
     session = Session(arguments)
-    source, settings = session.training_input(method="nb", select="chi", **size)
+    source, settings = session.training_input(method="nb", **defaults)
     if settings.kind != "text":
         raise InputError(f"--preset {arguments.preset} is for numbers, which have no terms; choose another.")
     with session.runner() as runner:

@@ -1,6 +1,7 @@
 """``mrclassify tokenize``."""
 
 import argparse
+import logging
 import sys
 from collections.abc import Callable
 
@@ -12,16 +13,16 @@ from mrclassify.inputs.source import Expectation
 from mrclassify.lexicon_cache import tokenizer_for
 from mrclassify.parallel import ordered_map
 from mrclassify.rows import Rows
-from mrclassify.settings.option import flag_of, given
+from mrclassify.settings.option import given
 from mrclassify.settings.resolve import resolve
 from mrclassify.settings.training import Settings
+
+log = logging.getLogger(__name__)
 
 
 def run(arguments: argparse.Namespace) -> None:
     session = Session(arguments)
     options = given(arguments, Settings)
-    for name in options.keys() & {"word_ngrams", "char_ngrams", "lead_words", "lead_characters"}:
-        raise InputError(f"{flag_of(name)} adds terms in training, and tokenize writes only words; drop it.")
     if arguments.model and (options or arguments.preset):
         raise InputError("--model brings its own tokenizer settings; drop it or them.")
     settings = (
@@ -43,3 +44,4 @@ def run(arguments: argparse.Namespace) -> None:
 
     sys.stdout.buffer.writelines(ordered_map(lines, source.batches(), session.running.workers))
     source.finish()
+    log.info("%s", source.summary())

@@ -16,7 +16,7 @@ from mrclassify.stats.grid_counts import GRID_VALUES, GridCounts, GridPlan, most
 from mrclassify.stats.moments import CellMoments, moment_width, triangle_places
 from mrclassify.stats.survey import Survey
 
-RESOLUTIONS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 128, 256)
+RESOLUTIONS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 128)
 NEIGHBOURS = (3, 5, 10, 20, 40)
 _QUERY_WORK = 25_000  # numbers that a chosen grid may read for one query, roughly
 
@@ -54,7 +54,7 @@ class Trial:
     def _climb(self, scale: str, intervals: str) -> None:
         """Ever finer grids, until two steps in a row bring nothing."""
         best, misses = np.inf, 0
-        for resolutions in zip(RESOLUTIONS[1::2], RESOLUTIONS[2::2], strict=False):
+        for resolutions in zip(RESOLUTIONS[1::2], RESOLUTIONS[2::2], strict=True):
             numbers = [number for r in resolutions for number in self._add(r, scale, intervals)]
             verdicts = self._hear([GridVoter(number, self._smoothings[0]) for number in numbers])
             loss = min((verdict.loss for verdict in verdicts), default=np.inf)

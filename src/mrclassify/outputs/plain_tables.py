@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-_MAX_MATRIX_CLASSES = 25
+MATRIX_CLASSES = 25
 
 
 def format_table(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
@@ -27,7 +27,7 @@ def format_classes(classes: Mapping[str, Mapping[str, Any]]) -> str:
 def format_metrics(metrics: Mapping[str, Any]) -> str:
     sections = [format_classes(metrics["classes"])]
     confusion = metrics["confusion"]
-    if len(confusion) <= _MAX_MATRIX_CLASSES:
+    if len(confusion) <= MATRIX_CLASSES:
         numbers = [str(number) for number in range(1, len(confusion) + 1)]
         rows = [
             [f"{n:>2} {label}", *counts.values()]

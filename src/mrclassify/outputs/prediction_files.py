@@ -98,7 +98,7 @@ WRITERS: dict[str, Writer] = {
     ".ndjson": write_json_lines,
     ".xlsx": write_xlsx,
 }
-_MISLEADING = {".json", ".xls", ".ods", ".parquet", ".gz", ".bz2", ".zip"}
+_MISLEADING = {".json", ".xls", ".ods", ".parquet", ".gz", ".bz2", ".xz", ".zst", ".zip"}
 
 
 def writer_for(path: str | None, as_json: bool) -> Writer:

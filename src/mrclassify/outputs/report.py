@@ -9,10 +9,9 @@ import jinja2
 from mrclassify.files import atomic_write
 from mrclassify.formulas.metrics import summarize
 from mrclassify.models.base import Model
-from mrclassify.outputs.plain_tables import printable
+from mrclassify.outputs.plain_tables import MATRIX_CLASSES, printable
 from mrclassify.stats.evaluation import Evaluation
 
-_MATRIX_CLASSES = 25
 _CONFUSIONS = 10
 _BEST_TERMS = 10
 
@@ -32,7 +31,7 @@ def _render(model: Model, evaluation: Evaluation) -> str:
         for guess, rows in sorted(guesses.items())
         if guess != label
     ]
-    many = len(classes) > _MATRIX_CLASSES
+    many = len(classes) > MATRIX_CLASSES
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
@@ -55,7 +54,7 @@ def _most_confused(confusions: list[tuple[int, str, str]]) -> list[str]:
     """Both classes of the commonest mistakes, as many as a matrix can show."""
     chosen: set[str] = set()
     for _, label, guess in sorted(confusions, key=lambda each: -each[0]):
-        if len(chosen | {label, guess}) > _MATRIX_CLASSES:
+        if len(chosen | {label, guess}) > MATRIX_CLASSES:
             break
         chosen.update((label, guess))
     return sorted(chosen)

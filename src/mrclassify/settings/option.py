@@ -21,15 +21,10 @@ def option(
     choices: Sequence[str] | None = None,
     between: tuple[float, float] | None = None,
     metavar: str | None = None,
-    from_file: bool = False,
 ) -> Any:
-    """A field that is also the flag ``--field-name``.
-
-    A ``bool`` gets a ``--no-`` form and a ``tuple`` is repeatable. With ``from_file`` the flag names a
-    file and the field holds its content, so that a model needs nothing beside it.
-    """
+    """Also the flag ``--field-name``: a ``bool`` with a ``--no-`` form, a ``tuple`` repeatable."""
     metadata = {"help": help, "choices": choices, "between": between, "metavar": metavar}
-    return dataclasses.field(default=default, metadata={**metadata, "from_file": from_file})
+    return dataclasses.field(default=default, metadata=metadata)
 
 
 def flag_of(name: str) -> str:

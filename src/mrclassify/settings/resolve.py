@@ -15,7 +15,13 @@ from mrclassify.settings.training import DEFAULT_METHODS, GROUPS, METHOD_DEFAULT
 PRESETS = ("chi-nb", "improved-chi-knn", "inbcs", "grid-gaussian")
 
 # Giving the first of a pair sets aside a preset's value for the second.
-_OVERRIDES = [("features", "total_features"), ("dfrf_theta", "dfrf_keep"), ("alpha", "sweep_alpha")]
+_OVERRIDES = [("features", "total_features"), ("min_score", "total_features"), ("dfrf_theta", "dfrf_keep")]
+_EXCLUSIVE = {
+    ("features", "total_features"): "the vocabulary's size",
+    ("dfrf_keep", "dfrf_theta"): "the noise filter",
+}
+# Their flags name files, and their fields hold the content, so that a model needs nothing beside it.
+_WORD_LISTS = {"user_dictionary", "stop_words"}
 _SELECTION_SIZES = {"features", "total_features", "min_score"}
 
 
@@ -44,8 +50,9 @@ def resolve(options: Mapping[str, Any], preset: str | None = None, kind: str = "
         if "select" in options:
             raise InputError(f"{flag_of(sizes[0])} does nothing with --select none; drop one of them.")
         values["select"] = "chi"
-    if {"features", "total_features"} <= options.keys():
-        raise InputError("--features and --total-features both set the vocabulary's size; give one of them.")
+    for pair, what in _EXCLUSIVE.items():
+        if set(pair) <= options.keys():
+            raise InputError(f"{' and '.join(map(flag_of, pair))} both set {what}; give one of them.")
     settings = Settings(**{name: _read_value(name, values[name]) for name in usable if name in values})
     check(settings)
     if method in ("nbsvm", "knn") and settings.weighting not in ("log-tfidf", "sublinear-tfidf"):
@@ -63,7 +70,7 @@ def option_names(method: str) -> list[str]:
 def describe(settings: Settings) -> dict[str, Any]:
     """The settings that apply to the method, as JSON values; a word list appears as its length."""
     described = {name: getattr(settings, name) for name in option_names(settings.method)}
-    for name in described.keys() & {"user_dictionary", "stop_words"}:
+    for name in described.keys() & _WORD_LISTS:
         described[name] = len(described[name])
     return described
 
@@ -78,7 +85,7 @@ def _read_preset(name: str | None) -> dict[str, Any]:
 
 
 def _read_value(name: str, value: Any) -> Any:
-    if name not in ("user_dictionary", "stop_words"):
+    if name not in _WORD_LISTS:
         return tuple(value) if isinstance(value, list) else value
     from mrclassify.inputs import word_lists
 

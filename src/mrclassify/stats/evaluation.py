@@ -124,9 +124,4 @@ def _most_confident(mistakes: list[Mistake]) -> list[Mistake]:
 
 
 def _excerpt(rows: Rows, row: int) -> str:
-    if not isinstance(rows, Rows):  # a token block, whose text is gone
-        return ""
-    if rows.texts is not None:
-        return rows.texts[row][:EXCERPT_LENGTH]
-    assert rows.values is not None
-    return ", ".join(f"{value:g}" for value in rows.values[row])[:EXCERPT_LENGTH]
+    return rows.excerpt(row, EXCERPT_LENGTH) if isinstance(rows, Rows) else ""  # a token block has no text
