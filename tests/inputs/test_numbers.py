@@ -178,16 +178,24 @@ def test_a_constant_feature_is_not_taken_for_numbered_classes(write, labels):
 @pytest.mark.parametrize(
     ("labelled", "form"),
     [
-        (False, "{n}.5,0,{n}.25,?"),
+        (False, "{n}.5,{bit},{n}.25,?"),
+        (False, "{bit},{n}.5,{n}.25,?"),
+        (True, "{bit},{n}.5,{n}.25,2"),
+        (True, "{bit},{n}.5,{n}.25,{fifth}"),
         (False, "{n}7,{n}.5,{bit},{n}.25"),
         (True, "{n}.5,{bit},{n}.25,{third}"),
         (True, "{bit},{n}.5,{n}.25,{third}"),
     ],
 )
 def test_a_feature_coded_like_the_classes_is_asked_about(write, labelled, form):
-    content = "".join(form.format(n=n, bit=n % 2, third=n % 3) + "\n" for n in range(40))
+    content = "".join(form.format(n=n, bit=n % 2, third=n % 3, fifth=n % 5) + "\n" for n in range(40))
     with pytest.raises(InputError, match="--label-column"):
         read(write(content, "data.csv"), Expectation(labelled, **CODED))
+
+
+def test_labels_yet_to_come_are_passed_over(write):
+    found = read(write("1.5,0,2.5,?\n3.5,0,4.5,?\n", "data.csv"), Expectation(False, **CODED))
+    assert found.features == [[1.5, 0, 2.5], [3.5, 0, 4.5]]
 
 
 def test_attributes_numbered_from_zero_go_by_position(write):

@@ -217,10 +217,19 @@ class Roles:
             return found
         # Features may hold the same numbers as the classes. As in training, only an end column is trusted.
         ends = [free[0], free[-1]]
-        at_ends = [at for at in ends if at in found or (shares[at] > 0.5 and columns[at].could_be_label)]
+        at_ends = [at for at in ends if at in found or self.may_be_the_label_instead(columns[at], shares[at])]
         if not at_ends:
             return found + ends
-        return at_ends + [at for at in found if at not in ends and len(columns[at].counts) > 1]
+        most = max(len(self.expect.classes or ()), *(len(columns[at].counts) for at in at_ends))
+        return at_ends + [at for at in found if at not in ends and 1 < len(columns[at].counts) <= most]
+
+    def may_be_the_label_instead(self, column: Column, share: float) -> bool:
+        """Beside numbers that match the classes better: new classes, or `?` for labels yet to come."""
+        if column.number_share < 0.5:
+            return True
+        if not self.expect.labelled:
+            return column.could_be_label and share > 0.5
+        return column.could_be_label and (share > 0 or len(column.counts) <= len(self.expect.classes or ()))
 
     def likely_labels(self, free: list[int], kind: str, features_known: bool) -> list[int]:
         """The columns that could be the label, going by their values alone."""
