@@ -124,7 +124,9 @@ def test_a_header_with_wrapped_cells_costs_no_rows(write, name, names):
         write('label,"{}","{}"\r\n'.format(*names) + rows, name)
     else:
         save(name, ["label", *names], NUMBERS)
-    assert read(name).pairs == [(label, values) for label, *values in NUMBERS]
+    found = read(name)
+    assert found.pairs == [(label, values) for label, *values in NUMBERS]
+    assert "skipped" not in found.summary
 
 
 @pytest.mark.parametrize("zero_based", [True, False])

@@ -99,6 +99,8 @@ def test_a_label_that_is_only_in_a_partitions_name_is_refused():
     ("content", "options"),
     [
         (b'label,text\na,"one\ntwo"\n', {}),
+        (b'label,text\na,"one\n"', {}),
+        (gzip.compress(b"label,text\na,one\n", mtime=0), {}),
         (b"label,text\na,one\n", {"encoding": "gb18030"}),
         (b"label,text\na,one\n", {"max_bad_rows": 1}),
     ],

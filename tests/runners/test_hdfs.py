@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from support import corpus, write_tsv
 
+from mrclassify.runners.choose import open_runner
 from mrclassify.runners.hdfs import Hdfs
 from mrclassify.settings.running import RunOptions
 
@@ -53,3 +54,9 @@ def test_an_input_is_known_under_another_spelling(cli, hdfs):
     write_tsv(Path("hdfs/rows.tsv"), corpus(50))
     model = f"{hdfs}//./rows.tsv".replace("hdfs://", "hdfs://namenode:8020")
     assert "also an input" in cli.refuses("train", hdfs, "--model", model)
+
+
+def test_hadoops_tasks_are_not_sent_to_amazons_scheme(hdfs):
+    with open_runner(RunOptions(runner="hadoop")) as runner:
+        assert runner.writing_to("s3://data/out") is None
+        assert runner.writing_to("s3a://data/out") and runner.writing_to(f"{hdfs}/out")

@@ -1,13 +1,12 @@
 """Opening a file of lines: settling its layout from its head, and cutting the rest into tasks."""
 
 import functools
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from mrclassify.errors import InputError
 from mrclassify.inputs.blocks import blocks, parse_lines, wrong_bytes
-from mrclassify.inputs.delimited import count_lines, sample_rows
+from mrclassify.inputs.delimited import count_lines, sample_rows, split
 from mrclassify.inputs.header import UnclearHeader, columns_of
 from mrclassify.inputs.layout import Expectation, Layout
 from mrclassify.inputs.limits import HEAD_BYTES
@@ -64,10 +63,10 @@ def open_lines(
             for first, block in blocks(read, layout, size, functools.partial(place, 0), read(skip)[skip:]):
                 yield functools.partial(parse_lines, block, layout, functools.partial(place, first))
 
-    in_place = file.remote and is_utf8(options.encoding) and not file.name.endswith(".xz")
-    if in_place and layout.quote:
-        rows = sample_rows(head, layout.separator, layout.quote)
-        in_place = not any(re.search("[\r\n]", cell) for row in rows for cell in row.cells)
+    in_place = file.remote and is_utf8(options.encoding)
+    if in_place and layout.quote:  # Hadoop may cut between any two lines
+        rows = split(head, layout.separator, layout.quote, 1, keep_blank=True).counts
+        in_place = len(rows) == len(head.splitlines())
     return Part(layout, tasks, in_place)
 
 

@@ -124,7 +124,8 @@ class Inputs:
                     f"{file.name}: its label is in a partition's name ({key}=...), not in the file. "
                     "Export the table with the label as a column, or name another with --label-column."
                 )
-        if not (start := file.read(512)):
+        start, rightly_named = file.start(512)
+        if not start:
             return None
         if options.format == "parquet" or start.startswith(b"PAR1\x15"):
             from mrclassify.inputs.parquet import open_parquet
@@ -145,4 +146,5 @@ class Inputs:
         head = read_head(file, options)
         if not head.removeprefix(BOM_UTF8).strip() and (expect.labelled or expect.kind == "numbers"):
             return None
-        return open_lines(file, head, options, expect, like)
+        part = open_lines(file, head, options, expect, like)
+        return replace(part, in_place=part.in_place and rightly_named)

@@ -18,6 +18,7 @@ from mrclassify.errors import InputError
 
 _COMPRESSED = re.compile(rb"\x1f\x8b|\xfd7zXZ\x00|BZh[1-9](1AY&SY|\x17rE8P\x90)")
 _OPENERS: dict[bytes, Callable[..., Any]] = {b"\x1f": igzip.open, b"\xfd": lzma.open, b"B": bz2.open}
+_HADOOP_CODECS: dict[str, type] = {".gz": igzip.IGzipFile, ".bz2": bz2.BZ2File}
 _DAMAGE: tuple[Any, ...] = (EOFError, OSError, isal_zlib.error, lzma.LZMAError)
 
 # Bytes that an encoding rejects travel on as invalid UTF-8, so that one check finds their rows.
@@ -75,6 +76,12 @@ class InputFile(NamedTuple):
                     return stored
         with self.open() as stream:
             return stream.read(limit)
+
+    def start(self, size: int) -> tuple[bytes, bool]:
+        """The first bytes, and whether Hadoop, which goes by the name, would decompress them alike."""
+        with self.open() as stream:
+            named = _HADOOP_CODECS.get(os.path.splitext(self.name)[1], io.BufferedReader)
+            return stream.read(size), isinstance(stream, named)
 
     @contextlib.contextmanager
     def open_text(self, encoding: str, errors: str) -> Iterator[Callable[[int], bytes]]:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from mrclassify.inputs.delimited import sample_rows
 from mrclassify.inputs.layout import Layout
 
 _FORMAT_NAMES = {
@@ -34,12 +35,17 @@ def summarise(name: str, layout: Layout, rows: int, classes: int, skipped: Count
     elif layout.kind == "numbers":
         facts.append(_counted(len(layout.attributes), "attributes"))
     if layout.format in ("tsv", "csv", "xlsx"):
-        lines = sum(bool(line.strip(" \t,;")) for line in layout.preamble)
-        wraps = "".join(layout.header).count("\n") if layout.quote else 0
-        skipped = skipped + Counter({"title lines": lines - 1 - wraps})
+        skipped = skipped + Counter({"title lines": _rows_above_the_data(layout) - 1})
     if skipped := +skipped:
         facts.append("skipped " + ", ".join(_counted(skipped[reason], reason) for reason in sorted(skipped)))
     return "; ".join(facts) + "."
+
+
+def _rows_above_the_data(layout: Layout) -> int:
+    lines = [line for line in layout.preamble if line.strip(" \t,;")]
+    if len(lines) > 1 and layout.quote:  # a header's cells may span lines
+        return len(sample_rows("\n".join(lines).encode(), layout.separator, layout.quote))
+    return len(lines)
 
 
 def _roles(layout: Layout) -> Iterator[str]:

@@ -15,7 +15,7 @@ _MAX_NAME_CHARACTERS = 4000  # an EMR step's arguments may have 10,240 in all
 def input_paths(uris: list[str], storage: Storage) -> list[str]:
     """The files; or, where they are many, the highest folders that hold nothing else for Hadoop to read."""
     top = os.path.commonprefix(uris).rpartition("/")[0]  # noqa: RUF071  (commonpath would spoil the //)
-    if sum(map(len, uris)) <= _MAX_NAME_CHARACTERS or top.count("/") < 2:
+    if sum(map(len, uris)) <= _MAX_NAME_CHARACTERS or top.count("/") < 2 or top.endswith("/"):
         return list(map(literal, uris))
 
     def hidden(uri: str) -> bool:
@@ -24,7 +24,11 @@ def input_paths(uris: list[str], storage: Storage) -> list[str]:
     def folders_above(uri: str) -> list[str]:
         return [uri[:end] for end in range(len(top), len(uri)) if uri[end] == "/"]
 
-    seen_by_hadoop = {file.uri for file in storage.store(top).list(top) if file.size and not hidden(file.uri)}
+    try:
+        listed = storage.store(top).list(top)
+    except OSError:  # such as someone else's folder beside the input
+        listed = []
+    seen_by_hadoop = {file.uri for file in listed if file.size and not hidden(file.uri)}
     mixed = {folder for uri in seen_by_hadoop ^ set(uris) for folder in folders_above(uri)}
     highest = (next((folder for folder in folders_above(uri) if folder not in mixed), uri) for uri in uris)
     return list(map(literal, dict.fromkeys(highest)))

@@ -78,6 +78,9 @@ class MrjobRunner(Runner):
         return None
 
     def reaches(self, path: str) -> bool:
+        """Whether tasks can read and write there. Only Amazon's Hadoop knows ``s3://``."""
+        if path.startswith("s3://"):
+            return self.scratch.startswith("s3://")
         return is_uri(path) == is_uri(self.scratch)
 
     def hadoop_on_nodes(self) -> list[str]:
