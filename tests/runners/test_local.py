@@ -151,6 +151,7 @@ def test_tasks_end_when_the_driver_is_killed_outright(cli, tmp_path):
         (["-r", "inline", "--conf-path", "train.tsv"], "cannot be read"),
         (["-r", "inline", "-D", "queue"], "KEY=VALUE"),
         (["-D", "a=b"], "-r hadoop"),
+        (["-r", "inline", "--bundle", "absent.tar.gz"], "takes no --bundle"),
         (["-r", "local", "--bundle", "absent.tar.gz"], "no such file"),
         (["-r", "hadoop", "--conf-path", "no-hadoop.conf"], "/absent/hadoop cannot be run"),
         (["-r", "emr"], "cloud_tmp_dir"),

@@ -32,7 +32,7 @@ def test_training_reads_and_writes_s3(cli, bucket, pattern):
     for day in (1, 2):
         bucket.put(f"table/day={day}/part-0.gz", gzip.compress(b"".join(lines[day - 1 :: 2])))
     bucket.put("table/_SUCCESS", b"")
-    bucket.put("table2/part-0", b"other\trows\n")
+    bucket.put("table2/part-00000", b"other\trows\n")
     cli("train", f"s3://data/{pattern}", "--model", "s3://data/models/m")
     assert bucket.files("models") == {"models/m": Path("m").read_bytes()}
     assert cli("inspect", "s3://data/models/m", "--json") == cli("inspect", "m", "--json")
@@ -79,7 +79,9 @@ def test_a_failed_run_leaves_the_old_predictions(cli, bucket, monkeypatch):
     assert bucket.files("out") == {key: content for key, content in before.items() if key != "new.tsv"}
 
 
-@pytest.mark.parametrize("name", [".git/config", "_posts/first.md", "part-one.docx", "part-1/notes.txt"])
+@pytest.mark.parametrize(
+    "name", [".git/config", "_posts/first.md", "part-1-intro.docx", "__init__.py", "part-1/notes.txt"]
+)
 def test_overwrite_spares_what_only_looks_like_a_jobs_output(cli, name):
     (kept := Path("out", name)).parent.mkdir(parents=True)
     kept.touch()
@@ -98,7 +100,7 @@ def test_overwrite_spares_a_folder_of_links(cli, target):
 
 def test_a_local_input_is_known_inside_a_folder_and_behind_a_link(cli):
     Path("table/day=1").mkdir(parents=True)
-    Path("table/day=1/part-0").symlink_to(Path("train.tsv").absolute())
+    Path("table/day=1/part-00000").symlink_to(Path("train.tsv").absolute())
     for flags in (
         ["--output", "table/day=1", "--overwrite"],
         ["--output", "o", "--bad-rows-file", "train.tsv"],
@@ -113,8 +115,8 @@ def test_a_folder_that_appears_during_a_run_is_not_replaced_unasked():
     ):
         for folder in (draft, "out"):
             Path(folder).mkdir()
-            Path(folder, "part-0").write_text(folder)
-    assert Path("out/part-0").read_text() == "out" and not os.path.exists(draft)
+            Path(folder, "part-00000").write_text(folder)
+    assert Path("out/part-00000").read_text() == "out" and not os.path.exists(draft)
 
 
 def test_two_runs_parts_in_one_s3_folder_are_not_marked_as_a_success(cli, bucket, monkeypatch):
@@ -132,10 +134,10 @@ def test_two_runs_parts_in_one_s3_folder_are_not_marked_as_a_success(cli, bucket
 
 def test_a_failed_rename_puts_the_old_folder_back():
     Path("out").mkdir()
-    Path("out/part-0").write_text("old")
+    Path("out/part-00000").write_text("old")
     with pytest.raises(FileNotFoundError):
         Disk().replace_folder(os.path.abspath("absent"), os.path.abspath("out"))
-    assert Path("out/part-0").read_text() == "old"
+    assert Path("out/part-00000").read_text() == "old"
 
 
 @pytest.mark.parametrize(
@@ -150,7 +152,7 @@ def test_a_failed_rename_puts_the_old_folder_back():
         ([*PREDICT, "--output", "s3://other", "--overwrite"], "name a folder"),
         (["pack", "s3://data/table", "--output", "s3://data/table/day=1", "--overwrite"], "also an input"),
         (["pack", "s3://data/t*/day=?", "--output", "s3://data/table/day=1", "--overwrite"], "also an input"),
-        (["train", "s3://data/table", "--model", "s3://data/table/day=1/part-0"], "also an input"),
+        (["train", "s3://data/table", "--model", "s3://data/table/day=1/part-00000"], "also an input"),
         (["train", "train.tsv", "--model", "m", "--bad-rows-file", "s3://data/bad"], "on this machine"),
         (["train", "train.tsv", "--model", "m", "--stages", "s3://data/stages"], "on this machine"),
         ([*PREDICT, "--output", ".", "--overwrite"], "also an input"),
@@ -170,7 +172,7 @@ def test_a_failed_rename_puts_the_old_folder_back():
 )
 def test_wrong_places_are_refused_and_nothing_is_touched(cli, bucket, arguments, message):
     bucket.put("bare.txt", "w1 w2\n")
-    bucket.put("table/day=1/part-0", "kept\n")
+    bucket.put("table/day=1/part-00000", "kept\n")
     before = bucket.files()
     assert message in cli.refuses(*arguments)
     assert bucket.files() == before
@@ -200,3 +202,15 @@ def test_many_files_are_named_by_the_folders_that_hold_nothing_else(bucket):
 
 def test_names_are_not_taken_as_patterns():
     assert literal("/a[1]*,b") == r"/a\[1\]\*{\,}b"
+
+
+@pytest.mark.parametrize("test", ["typo.tsv", "s3://data/typo.tsv"])
+def test_a_missing_test_file_costs_no_training_on_remote_rows(cli, bucket, test):
+    rows = bucket.put("train.tsv", Path("train.tsv").read_bytes())
+    assert "typo.tsv: no such file" in cli.refuses("train", rows, "--model", "m", "--test", test)
+    assert "Tokenizing" not in cli.err
+
+
+def test_many_files_keep_their_names_if_their_folder_cannot_be_listed(bucket):
+    uris = [f"s3://absent/table/{'x' * 200}{part}" for part in range(30)]
+    assert input_paths(uris, Storage(RunOptions())) == uris

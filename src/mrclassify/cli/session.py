@@ -10,6 +10,7 @@ from typing import Any
 from mrclassify.cli.clashes import refuse_clashes, written_by
 from mrclassify.cli.progress import show_progress
 from mrclassify.errors import InputError
+from mrclassify.inputs.finding import find_files
 from mrclassify.inputs.source import Expectation, Source, open_source
 from mrclassify.runners.base import Runner
 from mrclassify.runners.choose import open_runner
@@ -53,16 +54,17 @@ class Session:
 
     def try_opening(self, tests: Sequence[str], training: Source, settings: Settings) -> None:
         """Test input is opened once there is a model, but a wrong path or layout must not cost a training."""
-        # A stream can be read only once, and looking at remote files is slow.
-        streams = [
-            path
-            for path in tests
-            if os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
-        ]
-        if tests and not (streams or "-" in tests or any(map(is_uri, [*tests, *self.arguments.inputs]))):
+        rereadable = [path for path in tests if not _is_stream(path)]
+        if not tests or rereadable != list(tests) or any(map(is_uri, [*tests, *self.arguments.inputs])):
+            for path in rereadable:  # looking into remote files is slow
+                find_files(path, self.storage)
+            return
+        expect = Expectation(True, settings.kind, training.attributes or None)
+        try:
+            self.source(expect, tests)
+        except InputError:  # which the classes may settle; the first batch's stand in for them
             labels = next((load().labels for load in training.batches()), None)
-            classes = labels.names if labels else None
-            self.source(Expectation(True, settings.kind, training.attributes or None, classes), tests)
+            self.source(dataclasses.replace(expect, classes=labels.names if labels else None), tests)
 
     def _check_writable(self) -> None:
         for flag, path in written_by(self.arguments):
@@ -72,6 +74,10 @@ class Session:
                 raise InputError(f"{flag} takes a path on this machine, not a URI.")
             if flag != "--stages":  # whose folder is made when it is needed
                 self.storage.check_writable(path, flag)
+
+
+def _is_stream(path: str) -> bool:
+    return path == "-" or (os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path)))
 
 
 def print_json(value: Any) -> None:

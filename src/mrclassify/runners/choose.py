@@ -12,6 +12,8 @@ from mrclassify.settings.running import RunOptions
 def open_runner(options: RunOptions, progress: Progress = no_progress) -> Runner:
     check(options)
     runner: Runner
+    if options.bundle and options.runner == "inline":
+        raise InputError("-r inline runs its tasks in this process, so it takes no --bundle. Drop one.")
     if options.runner:
         module = "local" if options.runner == "inline" else options.runner
         runners = importlib.import_module(f"mrclassify.runners.{module}")

@@ -21,7 +21,9 @@ log = logging.getLogger(__name__)
 
 # What jobs, their committers and pack leave in a folder. S3 may also hold an object for the folder itself.
 _JOB_OUTPUT = re.compile(
-    r"/(\.?part-([mr]-)?\d[^/]*|\.?_[^/]*|\.DS_Store|_(temporary|logs|mrclassify-\w+)/.*)?"
+    r"/(\.?(part-([mr]-)?\d{5}[^/]*"
+    r"|_(SUCCESS|packed\.json|(common_)?metadata|(started|committed)_\w+)(\.crc)?)"
+    r"|\.DS_Store|_(temporary|logs|mrclassify-\w+)(/.*|_\$folder\$)?)?"
 )
 
 
