@@ -227,3 +227,19 @@ def test_labels_that_differ_only_in_form_stay_apart_with_a_warning(cli, twin):
 def test_a_threshold_sets_a_presets_number_of_terms_aside(cli):
     flags = ["--model", "m", "--preset", "improved-chi-knn", "--min-score", 1]
     assert cli.json("train", "train.tsv", *flags)["settings"]["total_features"] is None
+
+
+def test_training_rows_sorted_by_class_do_not_spoil_the_trial_of_the_test_file(cli, monkeypatch):
+    monkeypatch.setattr(source, "BATCH_BYTES", 300)
+    lines = [f"{0 if n % 5 else n + 0.25},{n}.5,{n // 70}\n" for n in range(210)]
+    Path("sorted.csv").write_text("".join(lines))
+    Path("mixed.csv").write_text("".join(lines[::7] + lines[1::7]))
+    result = cli.json("train", "sorted.csv", "--model", "m", "--test", "mixed.csv")
+    assert result["rows"] == 60
+
+
+def test_a_label_with_a_line_break_stays_on_its_line_in_listings(cli):
+    Path("rows.csv").write_text('label,text\n"a\nb",xx\n"a\nb",xx\nc,yy\nc,yy\n')
+    cli("train", "rows.csv", "--model", "m", "--method", "nb", "--stages", "out")
+    assert Path("out/wordcount.tsv").read_text().splitlines()[1:] == ["a b\txx\t2", "c\tyy\t2"]
+    assert {row["label"] for row in cli.table("terms", "rows.csv")} == {"a b", "c"}

@@ -27,6 +27,12 @@ def test_an_update_gives_the_model_of_retraining(cli):
     assert Path("m").read_bytes() == Path("retrained").read_bytes()
 
 
+def test_an_update_points_out_a_label_that_differs_only_in_case(cli):
+    cli("train", write_tsv(Path("old.tsv"), corpus(100)), "--model", "m", "--method", "nb")
+    cli("update", write_tsv(Path("new.tsv"), [("C00", "w1 w2")]), "--model", "m")
+    assert "differ only in case" in cli.err
+
+
 def test_an_update_with_one_new_class(cli):
     cli("train", write_tsv(Path("old.tsv"), [("A", "x"), ("B", "y")]), "--model", "m", "--method", "nb")
     cli("update", write_tsv(Path("new.tsv"), [("C", "z")]), "--model", "m", "--output", "m2")

@@ -23,6 +23,7 @@ def test_files_read_alike_however_they_were_saved(tmp_path, bom, end):
         ("云计算 5 tech", ("云计算", 5)),
         ("C++ 3 nz", ("C++", 3)),
         ("Edu Trust认证 2000", ("Edu Trust认证", 2000)),
+        ("삼성 galaxy", ("삼성 galaxy", None)),
         ("new york", ("new york", None)),
         ("new york 9 ns", ("new york", 9)),
         ("iphone 15 pro", ("iphone 15 pro", None)),

@@ -5,6 +5,7 @@ import argparse
 from mrclassify.cli.parser import TERMS_DEFAULTS
 from mrclassify.cli.session import Session, print_json
 from mrclassify.errors import InputError
+from mrclassify.outputs.predictions import tsv_field
 from mrclassify.pipelines.terms import RankedTerm, ranked_terms
 from mrclassify.pipelines.training import label_check
 from mrclassify.pipelines.vocabulary import build_vocabulary
@@ -27,4 +28,4 @@ def run(arguments: argparse.Namespace) -> None:
         if arguments.json:
             print_json(term._asdict())
         else:
-            print(term.label, term.term, f"{term.score:.10g}", *term[3:], sep="\t")
+            print(tsv_field(term.label), term.term, f"{term.score:.10g}", *term[3:], sep="\t")

@@ -83,10 +83,15 @@ def formatted(column: Any) -> list[str]:
     return column if isinstance(column, list) else list(map("{:.6g}".format, column.tolist()))
 
 
+def tsv_field(text: str) -> str:
+    """A TAB, CR or LF becomes a space: TSV has no quoting."""
+    return _FIELD_BREAKS.sub(" ", text)
+
+
 def tsv_lines(columns: Sequence[Any]) -> bytes:
-    """Without a final line end. A TAB, CR or LF inside a field becomes a space: TSV has no quoting."""
+    """Without a final line end."""
     fields = [formatted(column) for column in columns]
     for index, column in enumerate(fields):
         if _FIELD_BREAKS.search("".join(column)):
-            fields[index] = [_FIELD_BREAKS.sub(" ", field) for field in column]
+            fields[index] = list(map(tsv_field, column))
     return "\n".join(map("\t".join, zip(*fields, strict=True))).encode()

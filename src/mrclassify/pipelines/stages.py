@@ -12,6 +12,7 @@ from mrclassify.formulas.weighting import WEIGHTINGS
 from mrclassify.inputs.source import Source
 from mrclassify.jobs.tfidf_job import TfIdfJob
 from mrclassify.lexicon_cache import tokenizer_for
+from mrclassify.outputs.predictions import tsv_field
 from mrclassify.pipelines.terms import ranked_terms
 from mrclassify.pipelines.training import prepare
 from mrclassify.pipelines.vocabulary import build_vocabulary, count_all_terms
@@ -82,5 +83,5 @@ def _write(path: Path, header: tuple[str, ...], lines: Iterable[tuple[Any, ...]]
     with atomic_write(path) as stream:
         stream.write("\t".join(header).encode() + b"\n")
         for line in lines:
-            fields = (f"{field:.6g}" if isinstance(field, float) else str(field) for field in line)
+            fields = (f"{field:.6g}" if isinstance(field, float) else tsv_field(str(field)) for field in line)
             stream.write("\t".join(fields).encode() + b"\n")

@@ -1,6 +1,7 @@
 """Training by any method."""
 
 import logging
+from collections import Counter
 from typing import NamedTuple
 
 from mrclassify.errors import InputError
@@ -33,17 +34,21 @@ def train(source: Source, settings: Settings, runner: Runner, note: str = "") ->
     return trained
 
 
-def label_check(source: Source, note: str = "") -> LabelCheck:
-    """Refuses labels that cannot be trained on, and says how the input was read, ending on ``note``."""
+def label_check(source: Source, note: str = "", old_sizes: dict[str, int] | None = None) -> LabelCheck:
+    """Refuses labels that cannot be trained on, and says how the input was read, ending on ``note``.
+
+    Rows that are added to a model of ``old_sizes`` may all be of one class.
+    """
 
     def check(class_sizes: dict[str, int]) -> None:
         source.finish()
+        all_sizes = Counter(class_sizes) + Counter(old_sizes if class_sizes else None)
         try:
-            check_labels(source, class_sizes)
+            check_labels(source, all_sizes)
         except InputError as error:
             raise InputError(f"{error}{note}") from None
         log.info("%s%s", source.summary(sum(class_sizes.values()), len(class_sizes)), note)
-        if alike := case_variants(class_sizes):
+        if alike := case_variants(all_sizes):
             example = " and ".join(map(shown, alike[0]))
             log.warning("Labels such as %s differ only in case or form, yet are separate classes.", example)
 

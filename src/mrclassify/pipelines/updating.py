@@ -1,33 +1,22 @@
 """Adding rows to a model without its old input."""
 
 import dataclasses
-import logging
-from collections import Counter
 
 from mrclassify.errors import InputError
 from mrclassify.formulas.selection import term_limit
-from mrclassify.inputs.source import Source, check_labels
+from mrclassify.inputs.source import Source
 from mrclassify.models.base import Model
 from mrclassify.models.bayes import count_model
 from mrclassify.models.linear import LinearModel
+from mrclassify.pipelines.training import label_check
 from mrclassify.pipelines.vocabulary import count_all_terms
 from mrclassify.runners.base import Runner
 from mrclassify.stats.term_statistics import TermStatistics
 
-log = logging.getLogger(__name__)
-
 
 def update(model: Model, source: Source, runner: Runner) -> Model:
     """The counts are those of training on old and new rows together. The calibration stays as it was."""
-
-    def check(new_sizes: dict[str, int]) -> None:
-        source.finish()
-        if not new_sizes:
-            check_labels(source, new_sizes)
-        # One new class is welcome, but a misread file is refused as it would be in training.
-        check_labels(source, Counter(model.sizes_by_class()) + Counter(new_sizes))
-        log.info("%s", source.summary(sum(new_sizes.values()), len(new_sizes)))
-
+    check = label_check(source, old_sizes=model.sizes_by_class())
     if model.settings.kind == "numbers":
         from mrclassify.pipelines.grid_training import update_grid
 

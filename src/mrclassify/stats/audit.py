@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mrclassify.arrays import Bools, Hashes, Int64s
+from mrclassify.arrays import Hashes, Int64s
 from mrclassify.records import record
-from mrclassify.stats.hashes import remix, run_starts
+from mrclassify.stats.hashes import among, remix, run_starts
 
 EMPTY = 0  # the hash of every row with no text or no value
 EXAMPLES = 3  # kept for each finding, and places kept for each label of an example
@@ -31,7 +31,7 @@ class RowCounts:
         counts = np.concatenate([part.counts for part in parts])[order]
         # Sorting by two keys is several times slower, and only contents with several labels need it.
         changes = (contents[1:] == contents[:-1]) & (labels[1:] != labels[:-1])
-        mixed = np.flatnonzero(_among(contents, contents[1:][changes]))
+        mixed = np.flatnonzero(among(contents, contents[1:][changes]))
         order = mixed[np.lexsort((labels[mixed], contents[mixed]))]
         labels[mixed], counts[mixed] = labels[order], counts[order]
         starts = run_starts(contents, labels)
@@ -131,18 +131,11 @@ def flaws(shard: RowCounts) -> dict[str, Finding]:
 def overlaps(test: RowCounts, training: RowCounts) -> dict[str, Finding]:
     """The test rows that are training rows too, and those of them that have another label there."""
     contents, rows, _ = test.by_content()
-    shared = _among(contents, training.contents)
+    shared = among(contents, training.contents)
     pairs = np.sort(remix(training.contents, 1) ^ training.labels)
-    same_label = _among(remix(test.contents, 1) ^ test.labels, pairs)
+    same_label = among(remix(test.contents, 1) ^ test.labels, pairs)
     relabelled = np.add.reduceat(test.counts * ~same_label, run_starts(test.contents))
     return {
         "overlap": Finding.of(contents, rows * shared),
         "overlap_relabelled": Finding.of(contents, relabelled * shared),
     }
-
-
-def _among(hashes: Hashes, ordered: Hashes) -> Bools:
-    """``np.isin`` for hashes that are sorted already."""
-    if not len(ordered):
-        return np.zeros(len(hashes), np.bool_)
-    return ordered.take(np.searchsorted(ordered, hashes), mode="clip") == hashes

@@ -60,6 +60,13 @@ def run_starts(*columns: np.ndarray) -> Int64s:
     return np.flatnonzero(starts)
 
 
+def among(hashes: Hashes, ordered: Hashes) -> Bools:
+    """``np.isin`` for hashes that are sorted already."""
+    if not len(ordered):
+        return np.zeros(len(hashes), np.bool_)
+    return ordered.take(np.searchsorted(ordered, hashes), mode="clip") == hashes
+
+
 @record
 class RowSample:
     """The lowest distinct fingerprints of the training rows: all of them, up to ``SAMPLE_SIZE``."""
@@ -80,8 +87,7 @@ class RowSample:
     def overlap(self, fingerprints: Hashes) -> tuple[int, int]:
         """How many of these rows the sample can judge, and how many of those are training rows."""
         covered = self._covered(fingerprints)
-        found = self.fingerprints.take(np.searchsorted(self.fingerprints, covered), mode="clip") == covered
-        return len(covered), int(found.sum())
+        return len(covered), int(among(covered, self.fingerprints).sum())
 
     def _covered(self, fingerprints: Hashes) -> Hashes:
         full = len(self.fingerprints) == SAMPLE_SIZE

@@ -73,6 +73,10 @@ def _composes(first: str, second: str) -> bool:
     return len(unicodedata.normalize("NFC", chr(int(first, 16)) + chr(int(second, 16)))) == 1
 
 
+def is_han(character: str) -> bool:
+    return _kind(character) in (HAN, RARE_HAN)
+
+
 def _kind(character: str) -> int:
     if FIRST_HAN <= ord(character) <= LAST_HAN:
         return HAN

@@ -3,7 +3,7 @@
 import re
 
 from mrclassify.errors import InputError
-from mrclassify.text.characters import fold
+from mrclassify.text.characters import fold, is_han
 
 LONGEST_ENTRY = 200  # bounds the work at each position of a text
 
@@ -44,4 +44,4 @@ def parse_entry(line: str) -> tuple[str, int | None]:
 
 
 def _is_tag(field: str, word: str) -> bool:
-    return bool(re.fullmatch("[a-z]+", field) and (word[-1] >= "\u3400" or _USUAL_TAG.fullmatch(field)))
+    return bool(re.fullmatch("[a-z]+", field) and (is_han(word[-1]) or _USUAL_TAG.fullmatch(field)))
