@@ -79,7 +79,8 @@ def measure_tasks(train: Path, model: str) -> None:
     logger.setLevel(logging.DEBUG)
     in_containers = [*ON_CLUSTER, "-D", "mapreduce.job.ubertask.enable=false"]
     predict = ["predict", block, "--keep-columns", "1", "--output", f"{REMOTE}/predictions"]
-    for command in (["train", block], predict):
+    # With a work folder even one block is tokenized once, as large input is.
+    for command in (["train", block, "--work-dir", f"{REMOTE}/work"], predict):
         if run([*command, "--model", model, *in_containers]):
             sys.exit(1)
     print(f"{'job':18}read MB  map s  input MB/s  shuffled MB  reduce s  written MB")
