@@ -157,7 +157,7 @@ def test_a_failed_rename_puts_the_old_folder_back():
         (["train", "train.tsv", "--model", "m", "--stages", "s3://data/stages"], "on this machine"),
         ([*PREDICT, "--output", ".", "--overwrite"], "also an input"),
         ([*PREDICT, "--output", "s3://data/new.tsv", "--overwrite"], "also an input"),
-        ([*PREDICT, "--output", "s3://data/table", "--overwrite"], "table/day=1/part-0 is something else"),
+        ([*PREDICT, "--output", "s3://data/table", "--overwrite"], "day=1/part-00000 is something else"),
         ([*PREDICT, "--output", "train.tsv", "--overwrite"], "something else"),
         (["train", "s3://data/absent", "--model", "m"], "no such file"),
         (["train", "s3://absent/rows", "--model", "m"], "NoSuchBucket"),
