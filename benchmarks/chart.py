@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 
 def draw_speed_ups(rows: list[dict[str, Any]], path: Path) -> None:
-    figure = Figure(figsize=(8, 1 + 0.28 * len(rows)), layout="constrained")
+    figure = Figure(figsize=(11, 1 + 0.28 * len(rows)), layout="constrained")
     axes = figure.add_subplot(xscale="log", xlabel="times as fast as the peer, raw files to test accuracy")
     names = [f"{row['data']}: {row['method']} against {row['peer']}" for row in rows]
     bars = axes.barh(names, [row["speed-up"] for row in rows], color="#7fb0d8")
